@@ -70,9 +70,9 @@ def find_vocabulary(path: Path) -> Path | None:
     candidates = (path.with_name(name + end) for name in names for end in ("", ".gz"))
     return next(filter(Path.is_file, candidates), None)
 
-# %% ../../nbs/corpus/13_count_files.ipynb #fdde62df
+# %% ../../nbs/corpus/13_count_files.ipynb #b9f8aa16
 def read_counts(
-    path: Path, format: str, vocabulary: Path | None, encoding: str | None = None
+    path: Path, format: str, vocabulary: Path | None, encoding: str | None = None, n_words: int = 0
 ) -> tuple[csr_array, list[str] | None]:
     """Read counts, shape (n, d), and their d words, or None without a vocabulary file."""
     paired = format in ("ldac", "svmlight")
@@ -80,6 +80,8 @@ def read_counts(
         read_pairs(path, format == "svmlight", encoding) if paired else read_entries(path, encoding)
     )
     if vocabulary is None:
+        if paired:
+            counts.resize((counts.shape[0], max(counts.shape[1], n_words)))
         return counts, None
     with open_text(vocabulary, encoding) as stream:
         words = [line.strip() for line in stream.read().rstrip().split("\n")]

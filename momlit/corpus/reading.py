@@ -143,9 +143,9 @@ def read_whole(
         _check_size(sum(table.nbytes for table in tables), limit)
     return Batch(concatenate(tables), batch.columns)
 
-# %% ../../nbs/corpus/15_reading.ipynb #8ef503f3
-def read_counted(source: Source) -> Corpus:
-    """The corpus in a file of counts, with the words of its vocabulary file."""
+# %% ../../nbs/corpus/15_reading.ipynb #8a56f9dd
+def read_counted(source: Source, n_words: int = 0) -> Corpus:
+    """The corpus in a file of counts. A file that does not say has at least `n_words` words."""
     ((name, path),) = source.files.items()
     _check_size(source.estimated_bytes(), largest_input())
     with naming(path):
@@ -153,10 +153,10 @@ def read_counted(source: Source) -> Corpus:
         source.note(
             f"The words are those of {words.name}."
             if words
-            else "There is no vocabulary file, so words are shown as numbers (see --vocabulary)."
+            else "There is no vocabulary file, so words are known by their numbers (see --vocabulary)."
         )
         return Corpus.from_counts(
-            *read_counts(path, source.formats[name], words, source.layout.encoding)
+            *read_counts(path, source.formats[name], words, source.layout.encoding, n_words)
         )
 
 
@@ -168,7 +168,7 @@ def vocabulary_of(source: Source) -> Path | None:
         raise ValueError(f"There is no vocabulary file {named}. Check the path.")
     return Path(named)
 
-# %% ../../nbs/corpus/15_reading.ipynb #196a6cc0
+# %% ../../nbs/corpus/15_reading.ipynb #38dca257
 def read_source(
     source: Source,
     text: str | None = None,
@@ -187,7 +187,7 @@ def read_source(
     given = {"text": text, "id": id, "weights": weights} | options
     if unused := [name for name, value in given.items() if value is not None]:
         raise ValueError(f"This file holds counts, not texts. Leave out {', '.join(unused)}.")
-    return as_corpus(read_counted(source), *known), None
+    return as_corpus(read_counted(source, len(known[0] or ())), *known), None
 
 # %% ../../nbs/corpus/15_reading.ipynb #106bb48f
 def read_corpus(

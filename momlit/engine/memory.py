@@ -3,12 +3,13 @@
 # %% auto #0
 __all__ = ['SparseBlock', 'MemoryEngine']
 
-# %% ../../nbs/engine/07_memory.ipynb #a729ec39
+# %% ../../nbs/engine/07_memory.ipynb #43541a8f
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from . import kernels
 from .blocks import Array, Block, Engine, Result
@@ -73,7 +74,7 @@ class SparseBlock(Block):
         kernels.em_pass(*self.rows, topics, prior, weights, steps, shares, sums, _zeros(1, k))
         return shares[:, :k], sums[:, :k]
 
-# %% ../../nbs/engine/07_memory.ipynb #e329f320
+# %% ../../nbs/engine/07_memory.ipynb #93556cc4
 class MemoryEngine(Engine):
     """Sparse or dense counts, shape (n, d), as one block for each thread."""
 
@@ -97,3 +98,6 @@ class MemoryEngine(Engine):
 
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         return in_threads(lambda block: step(block, *arguments), self.blocks, self.threads)
+
+    def take(self, rows: Indices) -> tuple[csr_array, Vector]:
+        return self.counts if len(rows) == self.shape[0] else self.counts[rows], self.weights[rows]

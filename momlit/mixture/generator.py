@@ -38,7 +38,7 @@ def draw_topics(
         batches.append(np.repeat(np.tile(labels, len(batch)), dealt.ravel()))
     return np.concatenate(batches)
 
-# %% ../../nbs/mixture/02_generator.ipynb #5ad68cd4
+# %% ../../nbs/mixture/02_generator.ipynb #ae5eca9e
 def as_lengths(lengths: ArrayLike) -> Indices:
     """Document lengths as a vector of integers, shape (n,)."""
     given = np.asarray(lengths)
@@ -63,7 +63,7 @@ def check_probabilities(mixture: Mixture) -> None:
 
 def check_alpha0(alpha0: float) -> None:
     """Refuse a concentration that belongs to neither model."""
-    if isinstance(alpha0, str) or not 0 <= alpha0 < np.inf:
+    if not isinstance(alpha0, int | float | np.number) or not 0 <= alpha0 < np.inf:
         raise ValueError(
             f"alpha0 must be 0 for the single topic model or positive for LDA, not {alpha0!r}."
         )

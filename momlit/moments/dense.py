@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 from ..mixture.model import Matrix, Tensor, Vector
 from .interface import Moments
 
-# %% ../../nbs/moments/02_dense.ipynb #f16a9eb5
+# %% ../../nbs/moments/02_dense.ipynb #09b2373a
 def symmetrise(array: Tensor) -> Tensor:
     """The mean of a square matrix or a cubic tensor over every order of its axes."""
     orders = list(permutations(range(array.ndim)))
-    return np.asarray(sum(array.transpose(order) for order in orders)) / len(orders)
+    return np.asarray(sum(array.transpose(order) for order in orders) / len(orders))
 
 
 def is_symmetric(array: Tensor) -> bool:

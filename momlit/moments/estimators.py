@@ -18,15 +18,16 @@ from .small import dense_estimate, is_small
 from .triples import TripleMoments, draw_triples
 from .weighting import WEIGHTED_ESTIMATORS
 
-# %% ../../nbs/moments/09_estimators.ipynb #042be5b0
+# %% ../../nbs/moments/09_estimators.ipynb #85c6198a
 ESTIMATORS = ("one-triple", *WEIGHTED_ESTIMATORS)
 
 
-def _word_moments(counts: csr_array, estimator: str, random_state: Seed) -> Moments:
+def _word_moments(counts: csr_array, estimator: str, lda: bool, random_state: Seed) -> Moments:
     """The joint distributions of one, two and three words of a document."""
     if estimator == "one-triple":
         triples = draw_triples(counts, np.random.default_rng(random_state))
-        return TripleMoments(triples, counts.shape[1])
+        moments = TripleMoments(triples, counts.shape[1])
+        return moments.with_pairs_both_ways() if lda else moments  # as the correction assumes
     if is_small(counts):
         return dense_estimate(counts, estimator)
     from momlit.engine.memory import MemoryEngine
@@ -34,7 +35,7 @@ def _word_moments(counts: csr_array, estimator: str, random_state: Seed) -> Mome
 
     return CountMoments(MemoryEngine(counts), estimator)
 
-# %% ../../nbs/moments/09_estimators.ipynb #5c3ed9a8
+# %% ../../nbs/moments/09_estimators.ipynb #725ccbc6
 def estimate_moments(
     counts: Any, estimator: str = "length-weighted", alpha0: float = 0.0, random_state: Seed = 0
 ) -> Moments:
@@ -52,7 +53,7 @@ def estimate_moments(
             "No document has three words, and the third moment needs some that do. "
             "Use longer documents, or keep more of the vocabulary."
         )
-    moments = _word_moments(counts, estimator, random_state)
+    moments = _word_moments(counts, estimator, alpha0 > 0, random_state)
     if alpha0 > 0:
         from momlit.moments.dirichlet import DirichletMoments
 

@@ -38,7 +38,7 @@ def distinct_documents(counts: csr_array) -> tuple[csr_array, Vector]:
     keys, copies = np.unique(counts @ places.astype(np.float64), return_counts=True)
     return csr_array(keys.astype(np.int64)[:, None] // places % base), copies.astype(np.float64)
 
-# %% ../../nbs/moments/08_small.ipynb #21479cf7
+# %% ../../nbs/moments/08_small.ipynb #811492ae
 def dense_estimate(counts: csr_array, estimator: str) -> DenseMoments:
     """A weighted estimator in float64. At least one document must have three words."""
     rows, copies = distinct_documents(counts)
@@ -53,8 +53,8 @@ def dense_estimate(counts: csr_array, estimator: str) -> DenseMoments:
         sums[1] += sum_pairs(block, times * pair)
         sums[2] += sum_triples(block, times * triple)
         n_documents += int(times[triple > 0].sum())
-    moments = (normalised(total.ravel()).reshape(total.shape) for total in sums)
-    return DenseMoments(*moments, n_documents=n_documents)
+    single, pairs, triples = (normalised(total.ravel()).reshape(total.shape) for total in sums)
+    return DenseMoments(single, pairs, triples, n_documents)
 
 # %% ../../nbs/moments/08_small.ipynb #e6465102
 def is_small(counts: csr_array) -> bool:

@@ -1,0 +1,32 @@
+# The reading order. Within a folder, pages follow the numbers in their file names.
+website:
+  sidebar:
+    contents:
+      - text: Start here
+        href: index.ipynb
+      - section: Guides
+        contents: guides/*
+      - notation.ipynb
+      - section: 1. Topic models
+        contents: mixture/*
+      - section: 2. Moments
+        contents: moments/*
+      - section: 3. Decompositions
+        contents: decompositions/*
+      - section: 4. The papers, rerun
+        contents: experiments/*
+      - section: 5. From text to counts
+        contents: corpus/*
+      - section: 6. Speed and scale
+        contents: engine/*
+      - section: 7. Fitting
+        contents: fitting/*
+      - section: 8. Judging a fit
+        contents: evaluation/*
+      - section: 9. Plots and reports
+        contents: show/*
+      - section: 10. scikit-learn
+        contents: sklearn_api/*
+      - section: 11. The command line
+        contents: cli/*
+      - reference.qmd

@@ -3,25 +3,38 @@
 # %% auto #0
 __all__ = ['open_engine']
 
-# %% ../../nbs/engine/20_choice.ipynb #c28507f6
+# %% ../../nbs/engine/20_choice.ipynb #63582ae8
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from .blocks import Engine
+from .parts import Parts, Progress
 
-# %% ../../nbs/engine/20_choice.ipynb #a2307f7e
+# %% ../../nbs/engine/20_choice.ipynb #ee533cfd
 def open_engine(
     counts: Any,
     sample_weight: ArrayLike | None = None,
     device: str = "cpu",
     n_jobs: int | None = -1,
+    progress: Progress | None = None,
 ) -> Engine:
-    """An engine over `counts`, shape (n, d). An engine is returned as it is."""
+    """An engine over `counts`, shape (n, d). An engine is returned as it is.
+
+    Engines whose passes take long tell `progress` how far each has come.
+    """
     if isinstance(counts, Engine):
         return counts
     if device != "cpu":
         raise ValueError(f'device must be "cpu" or "cuda", not {device!r}.')
-    from momlit.engine.memory import MemoryEngine
+    if not isinstance(counts, Parts):
+        from momlit.engine.memory import MemoryEngine
 
-    return MemoryEngine(counts, sample_weight, n_jobs)
+        return MemoryEngine(counts, sample_weight, n_jobs)
+    if counts.client is None:
+        from momlit.engine.disk import DiskEngine
+
+        return DiskEngine(counts, sample_weight, n_jobs, progress)
+    from momlit.engine.distributed import DaskEngine
+
+    return DaskEngine(counts, sample_weight, n_jobs, progress)

@@ -4,7 +4,7 @@
 __all__ = ['Row', 'USUAL_NAMES', 'QUESTION', 'ONE_COLUMN', 'find_header', 'grid_to_tables', 'find_delimiter', 'is_table',
            'first_lines', 'csv_rows', 'excel_rows']
 
-# %% ../../nbs/corpus/11_grids.ipynb #9994c83a
+# %% ../../nbs/corpus/11_grids.ipynb #04502df8
 import csv
 import re
 from collections import Counter
@@ -15,12 +15,14 @@ from typing import TextIO, TypeAlias
 
 import pyarrow as pa
 
+from .columns import TEXT_NAMES
 from .streams import BATCH_SIZE, batched, open_bytes, open_text
 
 Row: TypeAlias = Sequence[str]
 
-# %% ../../nbs/corpus/11_grids.ipynb #39ae65b3
-USUAL_NAMES = frozenset({"id", "text", "body", "content", "comment", "review", "abstract"})
+# %% ../../nbs/corpus/11_grids.ipynb #bfc5648b
+USUAL_NAMES = frozenset({"id", "text", "answer", "response", "feedback", "comments", *TEXT_NAMES})
+QUESTION = re.compile(r"[?？:]\s*(\(.*\))?$|^(q\d|please|tell us|describe|what|why|how)", re.I)
 
 
 def _is_blank(row: Row) -> bool:
@@ -37,18 +39,14 @@ def _is_data(row: Row) -> bool:
     sentences = [cell for cell in cells if len(cell.split()) > 5 and not QUESTION.search(cell)]
     return bool(sentences or re.fullmatch(r"[-+]?\d[\d.,:/ -]*", cells[0]))
 
-
-QUESTION = re.compile(
-    r"[?？:]\s*(\(.*\))?$|^(q\d|please|tell us|describe|what|why|how)", re.IGNORECASE
-)
-
-# %% ../../nbs/corpus/11_grids.ipynb #eb3b9d8c
+# %% ../../nbs/corpus/11_grids.ipynb #54248e9b
 def find_header(rows: Sequence[Row], names: Collection[str] = USUAL_NAMES) -> tuple[int, bool]:
     """The index of the table's first row among non-blank `rows`, and whether it holds names."""
     filled = [{j for j, cell in enumerate(row) if cell.strip()} for row in rows]
     width = sorted(map(len, filled))[len(rows) // 2]
     for i, row in enumerate(rows[:20]):
-        if _has_name(row, names) and 2 * len(filled[i]) >= width and _leads(rows, i, width):
+        spans = 2 * len(filled[i]) >= width and (width == 1 or filled[i] != {0})
+        if spans and _has_name(row, names) and _leads(rows, i, width):
             return i, True
     first = next(i for i, cells in enumerate(filled) if 2 * len(cells | {0}) > width > 0)
     while width > 1 and filled[first] == {0}:  # a title, not the two columns that pandas writes
@@ -64,7 +62,7 @@ def _leads(rows: Sequence[Row], i: int, width: int) -> bool:
     full = [row for row in rows[:i] if sum(bool(cell.strip()) for cell in row) >= width]
     return len(full) <= (2 if width == 1 else 0) or all(row[0].startswith("#") for row in full)
 
-# %% ../../nbs/corpus/11_grids.ipynb #49cd9f20
+# %% ../../nbs/corpus/11_grids.ipynb #b5b37e76
 def _column_names(header: Row) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
@@ -75,7 +73,16 @@ def _column_names(header: Row) -> list[str]:
     return list(names)
 
 
-def _documents(rows: Iterable[tuple[int, Row]], width: int) -> Iterator[Row]:
+def _is_total(row: Row) -> bool:
+    label, *rest = [cell.strip().casefold().rstrip(":") for cell in row if cell.strip()] or [""]
+    is_label = label in ("total", "totals", "grand total", "sum", "summe", "gesamt", "合计")
+    return is_label and bool(rest) and not any(map(str.isalpha, "".join(rest)))
+
+
+def _documents(
+    rows: Iterable[tuple[int, Row]], width: int, note: Callable[[str], None]
+) -> Iterator[Row]:
+    last = None
     for number, row in rows:
         if len(row) > width and not _is_blank(row[width:]):
             raise ValueError(
@@ -83,9 +90,15 @@ def _documents(rows: Iterable[tuple[int, Row]], width: int) -> Iterator[Row]:
                 "text that holds the separator, or give --delimiter or --header-row."
             )
         if not _is_blank(row) or (width == 1 and row == [""]):  # "" is an empty answer
-            yield row
+            if last is not None:
+                yield last
+            last = row
+    if last is not None and _is_total(last):
+        note("Left out the last row, which holds totals.")
+    elif last is not None:
+        yield last
 
-# %% ../../nbs/corpus/11_grids.ipynb #5a464e2f
+# %% ../../nbs/corpus/11_grids.ipynb #f8bf85b0
 def grid_to_tables(
     grid: Iterable[Row],
     header_row: int | None = None,
@@ -108,7 +121,7 @@ def grid_to_tables(
     header = sample[first] if named else [""] * max(map(len, sample[first:]))
     used = {j for row in sample[first:] for j, cell in enumerate(row) if cell.strip()}
     columns, body = _column_names(header), dropwhile(lambda r: r[0] < top[first][0] + named, rows)
-    for batch in batched(_documents(body, len(header)), lambda row: sum(map(len, row)), size):
+    for batch in batched(_documents(body, len(header), note), lambda row: sum(map(len, row)), size):
         cells = islice(zip_longest(header, *batch, fillvalue=""), len(header))
         yield pa.table(
             {
@@ -118,12 +131,14 @@ def grid_to_tables(
             }
         )
 
-# %% ../../nbs/corpus/11_grids.ipynb #9877008a
+# %% ../../nbs/corpus/11_grids.ipynb #cdc741d9
 ONE_COLUMN = "\x1f"  # a separator that does not occur
 
 
 def _split(lines: Iterable[str], delimiter: str, quotes: bool, strict: bool) -> Iterator[Row]:
     csv.field_size_limit(2**31 - 1)
+    if delimiter == ONE_COLUMN:
+        lines = ("\n" if line.isspace() else line for line in lines)
     quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     yield from csv.reader(
         lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict
@@ -138,7 +153,7 @@ def _evenness(rows: Sequence[Row]) -> float:
     width, count = Counter(map(len, body)).most_common(1)[0]
     return (width > 1) * count / len(body)
 
-# %% ../../nbs/corpus/11_grids.ipynb #6eb9e0bc
+# %% ../../nbs/corpus/11_grids.ipynb #26fdd3bd
 def find_delimiter(lines: Sequence[str], names: Collection[str] = USUAL_NAMES) -> tuple[str, bool]:
     """The separator of a file's first lines, and whether an expected column name confirms it."""
     grids = {
@@ -147,12 +162,14 @@ def find_delimiter(lines: Sequence[str], names: Collection[str] = USUAL_NAMES) -
     }
     evenness = {delimiter: _evenness(rows) for delimiter, rows in grids.items()}
     ranked = sorted(grids, key=lambda delimiter: -evenness[delimiter])
-    for i in range(10):
-        for delimiter in ranked:
-            row = grids[delimiter][i] if i < len(grids[delimiter]) else []
-            if _has_name(row, names) and (i == 0 or evenness[delimiter] > 0.5 or len(row) == 1):
-                return delimiter if len(row) > 1 else ONE_COLUMN, True
+    for delimiter in ranked:
+        top = grids[delimiter][: 10 if evenness[delimiter] > 0.5 else 1]
+        if any(len(row) > 1 and _has_name(row, names) for row in top):
+            return delimiter, True
     best = ranked[0]
+    prose = all(best + " " in line for line in lines[:10] if best in line)
+    if (prose or evenness[best] < 0.9) and any(_has_name(row, names) for row in grids[best][:3]):
+        return ONE_COLUMN, True
     divided = sum(len(row) > 1 for row in grids[best]) >= 0.9 * len(grids[best])
     return best if evenness[best] >= (0.5 if divided else 0.8) else ONE_COLUMN, False
 

@@ -168,13 +168,14 @@ def vocabulary_of(source: Source) -> Path | None:
         raise ValueError(f"There is no vocabulary file {named}. Check the path.")
     return Path(named)
 
-# %% ../../nbs/corpus/15_reading.ipynb #38dca257
+# %% ../../nbs/corpus/15_reading.ipynb #c365e880
 def read_source(
     source: Source,
     text: str | None = None,
     id: str | None = None,
     weights: str | None = None,
     usual: Columns | None = None,
+    n_words: int = 0,
     **options: Any,
 ) -> tuple[Corpus, Columns | None]:
     """Read and count a source of either kind. Also return the columns used, if it has any."""
@@ -187,7 +188,7 @@ def read_source(
     given = {"text": text, "id": id, "weights": weights} | options
     if unused := [name for name, value in given.items() if value is not None]:
         raise ValueError(f"This file holds counts, not texts. Leave out {', '.join(unused)}.")
-    return as_corpus(read_counted(source, len(known[0] or ())), *known), None
+    return as_corpus(read_counted(source, n_words or len(known[0] or ())), *known), None
 
 # %% ../../nbs/corpus/15_reading.ipynb #106bb48f
 def read_corpus(

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['records_to_table', 'concatenate', 'read_json', 'read_parquet', 'read_lines', 'read_documents']
 
-# %% ../../nbs/corpus/12_records.ipynb #769d5b0e
+# %% ../../nbs/corpus/12_records.ipynb #15199a67
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +13,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from .streams import BATCH_SIZE, batched, naming, open_bytes, open_text, unpacker
+from momlit.corpus.streams import (
+    BATCH_SIZE,
+    ROW_SIZE,
+    batched,
+    naming,
+    open_bytes,
+    open_text,
+    unpacker,
+)
 
 # %% ../../nbs/corpus/12_records.ipynb #de270e9b
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -124,7 +132,7 @@ def read_json(
             if records := _records_in(_parse(text, start[0][0])):
                 yield records_to_table(records)
 
-# %% ../../nbs/corpus/12_records.ipynb #acd6bdd1
+# %% ../../nbs/corpus/12_records.ipynb #61904635
 def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
     """Yield the rows of a Parquet file, with nested fields spread into dotted columns."""
     from pyarrow.parquet import ParquetFile
@@ -135,7 +143,9 @@ def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
             file = ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
             about = file.metadata
             total = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-            for batch in file.iter_batches(1 + size // (64 + total // max(about.num_rows, 1))):
+            for batch in file.iter_batches(
+                1 + size // (ROW_SIZE + total // max(about.num_rows, 1))
+            ):
                 table = pa.Table.from_batches([batch]).replace_schema_metadata()
                 while any(map(pa.types.is_struct, table.schema.types)):
                     table = table.flatten()

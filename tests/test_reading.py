@@ -1,0 +1,370 @@
+"""Every format, as people save it, gives the clean file's corpus or a message that names the fault."""
+
+import csv
+import gzip
+import io
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from scipy.io import mmwrite
+from scipy.sparse import coo_array
+
+from momlit.corpus import reading, streams
+from momlit.corpus.count_files import read_pairs
+from momlit.corpus.reading import read_batches, read_corpus, read_whole
+from momlit.corpus.sources import Layout, open_source
+
+IDS = ["007", "008", "009", "010"]
+TEXTS = [
+    "The oven is slow, and the timer is broken",
+    'Crème brûlée at the café; "never again"\nthey said',
+    "",
+    "Quick delivery and a fine oven for bread",
+]
+REGIONS = ["north", "south", "north", "east"]
+ROWS = [["id", "region", "text"], *map(list, zip(IDS, REGIONS, TEXTS, strict=True))]
+RECORDS = [dict(zip(ROWS[0], row, strict=True)) for row in ROWS[1:]]
+quick = settings(
+    max_examples=60,
+    deadline=None,
+    derandomize=True,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
+
+
+def as_csv(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def table_of(path, **layout):
+    with open_source(path, Layout(**layout)) as source:
+        return [row for _, table in source.tables() for row in table.to_pylist()]
+
+
+def assert_clean(corpus):
+    assert (corpus.ids, corpus.texts) == (IDS, TEXTS)
+    assert corpus.metadata["region"].to_pylist() == REGIONS
+
+
+CLEAN = as_csv(ROWS)
+JSON_LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
+FRAME = pd.DataFrame(RECORDS)
+SAVED = {
+    "plain.csv": CLEAN,
+    "CAPITALS.CSV": CLEAN,
+    "semicolons.csv": as_csv(ROWS, delimiter=";"),
+    "tabs.tsv": as_csv(ROWS, delimiter="\t"),
+    "bars.csv": as_csv(ROWS, delimiter="|"),
+    "unicode text.txt": as_csv(ROWS, delimiter="\t").encode("utf-16"),
+    "mark.csv": CLEAN.encode("utf-8-sig"),
+    "big-endian.csv": CLEAN.encode("utf-16-be"),
+    "windows.csv": CLEAN.encode("cp1252"),
+    "mac.csv": CLEAN.replace("\r\n", "\r"),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "hint.csv": "sep=;\r\n" + as_csv(ROWS, delimiter=";"),
+    "titles.csv": "Feedback\n# Exported: today, by us\n\n" + CLEAN,
+    "padded title.csv": as_csv([["Spring survey", "", ""], ["", "", ""], *ROWS], delimiter=";"),
+    "groups.csv": as_csv([["Who", "", "What"], *ROWS]),
+    "blank rows.csv": as_csv([*ROWS[:2], [], ["", "", ""], [" "], *ROWS[2:], [], []]),
+    "empty columns.csv": as_csv([["", *row, ""] for row in ROWS]),
+    "totals.csv": as_csv([*ROWS, ["Total", "4", ""]]),
+    "spaced names.csv": as_csv([["ID ", "region", " Text"], *ROWS[1:]]),
+    "no suffix": CLEAN,
+    "lines.jsonl": JSON_LINES,
+    "lines.json": "\n" + JSON_LINES.replace("\n", "\r\n\n"),
+    "lines.jsonl.gz": gzip.compress(JSON_LINES.encode("utf-16")),
+    "list.jsonl": json.dumps(RECORDS, indent=2),
+    "wrapped.json": json.dumps({"tags": ["a"], "page": 1, "results": RECORDS}),
+    "keyed.json": json.dumps(
+        {r["id"]: {"region": r["region"], "text": r["text"]} for r in RECORDS}
+    ),
+    "pandas.json": FRAME.to_json(),
+    "pandas split.json": FRAME.to_json(orient="split"),
+    "table.parquet": FRAME.to_parquet(),
+    "table.parquet.gz": gzip.compress(FRAME.to_parquet()),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_each_way_of_saving_gives_the_same_corpus(tmp_path, name):
+    assert_clean(read_corpus(write(tmp_path / name, SAVED[name])))
+
+
+@pytest.mark.parametrize("name", ["semicolons.csv", "lines.jsonl.gz", "table.parquet"])
+def test_standard_input_needs_no_format(tmp_path, monkeypatch, name):
+    with write(tmp_path / "content", SAVED[name]).open() as stream:
+        monkeypatch.setattr(sys, "stdin", stream)
+        assert_clean(read_corpus("-"))
+
+
+@pytest.mark.parametrize("frame", [FRAME, pl.DataFrame(RECORDS)])
+def test_frames(frame):
+    assert_clean(read_corpus(frame))
+
+
+def test_the_fullest_sheet_is_read_unless_one_is_named(tmp_path):
+    notes, other = [], [["text"], ["About this export"]]
+    path = workbook(tmp_path / "a.xlsx", Notes=other, Data=[["Survey"], [], *ROWS])
+    assert_clean(read_corpus(path, note=notes.append))
+    assert "'Data'" in notes[0] and "Row 3" in notes[1]
+    assert read_corpus(path, sheet="Notes").texts == ["About this export"]
+    with pytest.raises(ValueError, match="Notes.*Data"):
+        read_corpus(path, sheet="Answers")
+
+
+def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Data=[["id", "text"], [123456789012, "fine oven"]])
+    assert read_corpus(path).ids == ["123456789012"]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("text\nGood, but dear\nLoud, and slow\n", ["Good, but dear", "Loud, and slow"]),
+        ('Q1\n"Good, but dear"\n""\n \nLoud\n', ["Good, but dear", "", "Loud"]),
+        ("Why did you leave us after so short a time?\nToo dear\n", ["Too dear"]),
+        (",reply\n0,Too dear\n1,Too loud\n", ["Too dear", "Too loud"]),
+        ("1,Too dear\n2,Too loud\n", ["Too dear", "Too loud"]),
+        (
+            "The oven is slow and it is loud\nToo dear\n",
+            ["The oven is slow and it is loud", "Too dear"],
+        ),
+        ('id\ttext\n1\t"Great" oven\n2\tToo loud\n', ['"Great" oven', "Too loud"]),
+        ('id\ttext\n1\t"Great oven\n2\tA pan of 12"\n', ['"Great oven', 'A pan of 12"']),
+        ("id,text\n1,NA\n2,null\n", ["NA", "null"]),
+        ("id,text,text2\n1,Too dear\n", ["Too dear"]),
+    ],
+)
+def test_tables_with_little_to_go_by(tmp_path, content, texts):
+    assert read_corpus(write(tmp_path / "a.csv", content), stop_words=None).texts == texts
+
+
+def test_a_cell_may_be_a_book(tmp_path):
+    book = "A line of the book, with a comma.\n" * 20_000
+    path = write(tmp_path / "a.csv", as_csv([["nr", "story"], [1, book], [2, book]]))
+    assert read_corpus(path).texts == [book, book]
+
+
+def test_lines_keep_their_places(tmp_path):
+    path = write(tmp_path / "a.txt", "Good oven, fair price\n\n[1] Loud fan, slow timer\n\n")
+    assert read_corpus(path).texts == ["Good oven, fair price", "", "[1] Loud fan, slow timer"]
+
+
+def test_utf8_that_starts_after_the_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(streams, "SAMPLE_BYTES", 1024)
+    content = "plain oven\n" * 500 + "crème brûlée\n"
+    assert read_corpus(write(tmp_path / "a.txt", content)).texts[-1] == "crème brûlée"
+    path = write(tmp_path / "b.txt", content.encode("cp1252"))
+    with pytest.raises(ValueError, match="--encoding"):
+        read_corpus(path)
+    assert read_corpus(path, encoding="cp1252").texts[-1] == "crème brûlée"
+
+
+def test_a_folder_of_documents(tmp_path):
+    notes = []
+    for name in ["b/10.md", "b/9.txt", "a.txt.gz", ".hidden.txt", "authors.csv", "logo.png"]:
+        write(tmp_path / name, gzip.compress(b"oven\nbread") if "gz" in name else "oven\nbread")
+    write(tmp_path / "empty.txt", "")
+    corpus = read_corpus(tmp_path, note=notes.append)
+    assert corpus.ids == ["a.txt.gz", "b/9.txt", "b/10.md", "empty.txt"]
+    assert corpus.texts == ["oven\nbread"] * 3 + [""]
+    assert corpus.metadata["folder"].to_pylist() == ["", "b", "b", ""]
+    assert "Left out 2" in notes[0]
+    assert read_corpus(sorted(tmp_path.glob("b/*"))).ids == ["10.md", "9.txt"]
+
+
+def test_a_folder_of_parts_in_different_formats(tmp_path):
+    write(tmp_path / "1.csv", as_csv(ROWS[:3]))
+    write(tmp_path / "2.jsonl", '{"ID": 9, "Text": "slow timer", "stars": 2}\n')
+    for name in ["README.md", "out/model.momlit", "out/documents.csv"]:
+        write(tmp_path / name, "not input")
+    corpus = read_corpus(tmp_path)
+    assert corpus.ids == ["007", "008", "9"] and corpus.texts[2] == "slow timer"
+    assert corpus.metadata["file"].to_pylist() == ["1.csv", "1.csv", "2.jsonl"]
+    write(tmp_path / "3.csv", "id,body\n1,loud fan\n")
+    with pytest.raises(ValueError, match=r"3\.csv.*'body'"):
+        read_corpus(tmp_path)
+
+
+def test_json_of_uneven_records(tmp_path):
+    lines = [
+        '{"id": 1, "post": {"body": "fine oven \\ud83d"}, "score": NaN}',
+        '{"id": 123456789012345678901234567890, "post": null, "score": 1}',
+        '{"id": "x", "post": {"body": "loud fan"}, "tags": ["a", 1]}',
+    ]
+    corpus = read_corpus(write(tmp_path / "a.jsonl", "\n".join(lines)), text="post.body")
+    assert corpus.ids == ["1", "123456789012345678901234567890", "x"]
+    assert corpus.texts == ["fine oven ?", "", "loud fan"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "weights"),
+    [
+        (["1,5", "2"], [1.5, 2]),
+        (["1,250.5", "2"], [1250.5, 2]),
+        (["1 250,5", "0,125"], [1250.5, 0.125]),
+    ],
+)
+def test_weights_as_people_write_them(tmp_path, cells, weights):
+    rows = [["w", "text"], *([cell, "fine oven"] for cell in cells)]
+    assert (
+        read_corpus(write(tmp_path / "a.csv", as_csv(rows)), weights="w").weights.tolist()
+        == weights
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.csv", "", {}, "no documents"),
+        ("a.csv", "id,text\n", {}, "no documents"),
+        ("a.json", "[]", {}, "no documents"),
+        ("a.csv", "id,text\n1,good, but dear\n", {}, "Row 2 has 3 cells"),
+        ("a.csv", 'id,text\n1,fine\n2,"cut sho', {}, "Row 3 has a quotation mark"),
+        ("a.csv", "liked,disliked\nfine oven,loud fan\n", {}, "'liked', 'disliked'"),
+        ("a.csv", CLEAN, {"text": "body"}, "'id', 'region', 'text'"),
+        ("a.csv", 'w,text\n"1,250",oven\n', {"weights": "w"}, "ambiguous"),
+        ("a.csv", "w,text\n1,oven\nn/a,fan\n", {"weights": "w"}, "Document 2 .* 'n/a'"),
+        ("a.csv", CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
+        ("a.csv", CLEAN, {"format": "word"}, "Unknown format"),
+        ("a.jsonl", '{"text": "a"}\n\n{"text": \n', {}, "Line 3"),
+        ("a.json", "[" * 100_000, {}, "nested too deeply"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:-20], {}, "cut short"),
+        ("a.parquet", FRAME.to_parquet()[:-20], {}, "Parquet"),
+        ("a.xlsx", CLEAN, {}, "workbook"),
+        ("a.pdf", "%PDF-1.4", {}, "cannot read"),
+        ("a.bin", bytes(range(256)) * 9, {}, "text"),
+        ("a.ldac", "2 0:1 1:1\n3 0:1\n", {}, "Line 2"),
+        ("a.ldac", "1 0:0.5\n", {}, "fractions"),
+        ("a.ldac", "1 0:1e\n", {}, "a.ldac"),
+        ("a.ldac", "1 0:1\n", {"stem": True}, "Leave out stem"),
+        ("a.uci", "2\n2\n3\n1 1 1\n", {}, "cannot be read"),
+        ("a.uci", "99999999999\n2\n1\n1 1 1\n", {}, "promises"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 25 else "",
+)
+def test_faults_are_named(tmp_path, name, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read_corpus(write(tmp_path / name, content), **options)
+
+
+def test_an_input_too_large_for_memory_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "largest_input", lambda: 1_000_000)
+    content = b"oven bread\n" * 200_000
+    for path in (
+        write(tmp_path / "a.txt", content),
+        write(tmp_path / "b.gz", gzip.compress(content)),
+    ):
+        with open_source(path) as source, pytest.raises(ValueError, match="allows 1 MB"):
+            read_whole(source)
+
+
+cells = st.text(st.sampled_from('ab ,;\t"\n|é中'), max_size=12).map(lambda text: "x" + text)
+
+
+@quick
+@given(
+    rows=st.lists(st.tuples(cells, cells), min_size=1, max_size=8),
+    delimiter=st.sampled_from(",;|"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    title=st.sampled_from([[], [["A title"], []]]),
+)
+def test_any_cells_survive_a_csv_file(tmp_path, rows, delimiter, quoting, title):
+    content = as_csv([*title, ["id", "text"], *rows], delimiter=delimiter, quoting=quoting)
+    assert table_of(write(tmp_path / "a.csv", content)) == [{"id": a, "text": b} for a, b in rows]
+
+
+@quick
+@given(
+    records=st.lists(
+        st.fixed_dictionaries({"text": cells}, optional={"n": st.integers() | cells | st.none()}),
+        min_size=1,
+    ),
+    size=st.integers(1, 500),
+)
+def test_batches_of_any_size_hold_every_row_in_order(tmp_path, records, size):
+    path = write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records)))
+    with open_source(path) as source:
+        rows = [row for batch in read_batches(source, size=size) for row in batch.table.to_pylist()]
+    assert [(row["id"], row["text"]) for row in rows] == list(enumerate(r["text"] for r in records))
+
+
+@quick
+@given(
+    content=st.text(st.sampled_from('ab1 ,;:\t"\n\r{}[]%\0é'), max_size=60),
+    suffix=st.sampled_from([".csv", ".txt", ".json", ".ldac", ".svmlight", ".uci"]),
+)
+def test_any_content_is_read_or_refused_plainly(tmp_path, content, suffix):
+    try:
+        corpus = read_corpus(write(tmp_path / f"a{suffix}", content))
+    except ValueError as error:
+        assert str(error).endswith(".")
+    else:
+        assert len(corpus.ids) == corpus.counts.shape[0]
+
+
+def count_files(counts):
+    entries = coo_array(counts)
+    triples = "".join(
+        f"{i + 1} {r + 1} {c}\n" for i, r, c in zip(*entries.coords, entries.data, strict=True)
+    )
+    market = io.BytesIO()
+    mmwrite(market, entries)
+
+    def pairs(row, first):
+        return "".join(f" {r + first}:{row[r]}" for r in np.flatnonzero(row)[::-1]) + "\n"
+
+    return {
+        "a.ldac": "".join(f"{np.count_nonzero(row)}{pairs(row, 0)}" for row in counts),
+        "a.svmlight": "".join(f"-1{pairs(row, 1)}" for row in counts),
+        "a.uci": "{}\n{}\n".format(*counts.shape) + f"{entries.nnz}\n{triples}",
+        "a.mtx": market.getvalue(),
+    }
+
+
+@quick
+@given(st.lists(st.lists(st.integers(0, 3), min_size=3, max_size=3), min_size=1, max_size=5))
+def test_any_counts_survive_each_format(tmp_path, counts):
+    write(tmp_path / "vocab.txt", "apple\r\npear\r\nplum\r\n")
+    for name, content in count_files(np.array(counts)).items():
+        corpus = read_corpus(write(tmp_path / name, content))
+        assert corpus.counts.toarray().tolist() == counts
+        assert corpus.vocabulary == ["apple", "pear", "plum"]
+
+
+def test_counts_are_known_by_their_content_and_checked_against_their_words(tmp_path):
+    files = count_files(np.array([[1, 0, 2], [0, 0, 0], [0, 3, 0]]))
+    for name in ("a.ldac", "a.uci", "a.mtx"):
+        path = write(tmp_path / "corpus.dat", files[name])
+        assert read_corpus(path).counts.sum() == 6 and read_corpus(path).vocabulary is None
+        with pytest.raises(ValueError, match="3 words, but few has 2"):
+            read_corpus(path, vocabulary=write(tmp_path / "few", "apple\npear\n"))
+
+
+def test_svmlight_may_count_from_zero(tmp_path):
+    path = write(tmp_path / "a.svmlight", "# by scikit-learn\n1 0:2 2:1 # first\n")
+    assert read_pairs(path, svmlight=True).toarray().tolist() == [[2, 0, 1]]

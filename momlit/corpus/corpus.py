@@ -3,10 +3,11 @@
 # %% auto #0
 __all__ = ['Corpus', 'as_corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #ad800454
+# %% ../../nbs/corpus/09_corpus.ipynb #ca792355
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -19,11 +20,13 @@ from momlit.corpus.columns import (
     as_list,
     as_table,
     choose_columns,
+    documents_in,
+    id_text,
     is_missing,
     is_table,
 )
 from .counting import Counted, Summary, count, count_known, learn_and_count
-from .settings import Document, TextSettings, Tokenizer, keys_of, settle
+from .settings import Document, TextSettings, Tokenizer, as_texts, keys_of, settle
 from .tokens import offsets_of
 from .vocabulary import Limit, Limits, Tally
 from .words import fold
@@ -33,7 +36,7 @@ from ..mixture.model import Indices, Vector
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# %% ../../nbs/corpus/09_corpus.ipynb #3f3499c9
+# %% ../../nbs/corpus/09_corpus.ipynb #6cd72bb3
 def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[str, Any]:
     ids = range(n) if ids is None else as_list(ids, "ids")
     metadata = None if metadata is None else as_table(metadata)
@@ -46,16 +49,10 @@ def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[
         except (TypeError, ValueError) as error:
             raise ValueError(f"The weights must be numbers ({error}).") from error
         as_weights(weights, n)
-    ids = list(map(str if isinstance(ids, range) else _id_text, ids))
+    ids = list(map(str if isinstance(ids, range) else id_text, ids))
     return {"ids": ids, "metadata": metadata, "weights": weights}
 
-
-def _id_text(cell: Any) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if is_missing(cell) else str(cell)
-
-# %% ../../nbs/corpus/09_corpus.ipynb #7d6cf1db
+# %% ../../nbs/corpus/09_corpus.ipynb #275d183e
 def _as_vocabulary(words: Any) -> list[str]:
     if isinstance(words, Mapping):
         pairs = [(b, a) if isinstance(a, str) else (a, b) for a, b in words.items()]
@@ -75,6 +72,14 @@ def _int32(counts: Any) -> csr_array:
     return rows
 
 
+def _check_width(shape: tuple[int, ...], n_words: int) -> None:
+    if shape[1] != n_words:
+        raise ValueError(
+            f"The counts have {shape[1]:,} columns, but the vocabulary has {n_words:,} "
+            "words. Pass counts made with the same vocabulary."
+        )
+
+
 def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     try:
         rows = [list(document) for document in documents]
@@ -88,7 +93,7 @@ def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of(map(len, rows))), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #2c0f14da
+# %% ../../nbs/corpus/09_corpus.ipynb #313dfb0b
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -106,7 +111,6 @@ class Corpus:
     weights: Vector | None = None
     settings: TextSettings | None = None
     documents: list[Document] | None = None
-    texts: list[str] | None = None
     passages: csr_array | None = None
     parts: Indices | None = None
 
@@ -129,6 +133,7 @@ class Corpus:
         weights: ArrayLike | None = None,
         vocabulary: Sequence[str] | None = None,
         settings: TextSettings | None = None,
+        n_jobs: int = -1,
     ) -> "Corpus":
         """Count the words of some texts. A missing text is an empty document.
 
@@ -140,10 +145,12 @@ class Corpus:
         """
         if is_table(texts):
             raise ValueError("This is a table. Pass one column of it, or use Corpus.from_table.")
-        documents = [as_document(cell) for cell in as_list(texts, "The texts")]
+        documents = as_list(texts, "The texts")
+        if not (all_texts := set(map(type, documents)) <= {str}):
+            documents = [as_document(cell) for cell in documents]
+            all_texts = all(isinstance(document, str) for document in documents)
         labels = _labels(len(documents), ids, metadata, weights)
         limits = Limits(min_df, max_df, max_features)
-        all_texts = all(isinstance(document, str) for document in documents)
         if settings is None:
             settings = settle(
                 documents,
@@ -158,9 +165,9 @@ class Corpus:
             settings = replace(settings, function=tokenizer)
         if vocabulary is not None:
             words = vocabulary if isinstance(vocabulary, list) else _as_vocabulary(vocabulary)
-            choice, counted = None, count_known(documents, words, settings)
+            choice, counted = None, count_known(documents, words, settings, n_jobs)
         elif documents:
-            choice, counted = learn_and_count(documents, settings, limits)
+            choice, counted = learn_and_count(documents, settings, limits, n_jobs)
             words = choice.vocabulary
         else:
             raise ValueError("The corpus is empty: there are no documents to count.")
@@ -170,7 +177,6 @@ class Corpus:
             summary=Summary.of(counted, settings, choice),
             settings=settings,
             documents=documents,
-            texts=[d if isinstance(d, str) else " ".join(d) for d in documents],
             passages=counted.passages,
             parts=counted.parts,
             **labels,
@@ -198,16 +204,12 @@ class Corpus:
         columns = choose_columns(table, text, id, weights)
         names = table.column_names
         others = [i for i, name in enumerate(names) if name not in (columns.text, columns.id)]
-        labels = {
+        labels: dict[str, Any] = {
             "ids": None if columns.id is None else table[columns.id],
             "metadata": table.select(others) if others else None,
             "weights": None if columns.weights is None else table[columns.weights].to_pylist(),
         }
-        cells = table[columns.text].to_pylist()
-        texts = [
-            c if c is None or isinstance(c, str | list | bytes | dict) else str(c) for c in cells
-        ]
-        return cls.from_texts(texts, **(labels | options))
+        return cls.from_texts(documents_in(table[columns.text]), **(labels | options))
 
     @classmethod
     def from_counts(
@@ -222,11 +224,8 @@ class Corpus:
         """Wrap sparse or dense counts, shape (n, d), and the words of their d columns."""
         rows = _int32(counts)
         words = None if vocabulary is None else _as_vocabulary(vocabulary)
-        if words is not None and len(words) != rows.shape[1]:
-            raise ValueError(
-                f"The counts have {rows.shape[1]:,} columns, but the vocabulary has "
-                f"{len(words):,} words. Pass counts made with the same vocabulary."
-            )
+        if words is not None:
+            _check_width(rows.shape, len(words))
         summary = Summary.of(Counted(rows, int(rows.data.sum(dtype=np.int64))))
         return cls(rows, words, summary=summary, **_labels(rows.shape[0], ids, metadata, weights))
 
@@ -255,7 +254,8 @@ class Corpus:
             "weights": self.weights,
         }
         if self.vocabulary is None:
-            return Corpus.from_counts(self.counts, vocabulary, **labels)
+            _check_width(self.shape, len(vocabulary))
+            return replace(self, vocabulary=list(vocabulary))
         if self.vocabulary == vocabulary and settings in (None, self.settings):
             return self
         if self.documents is not None and self.settings is not None:
@@ -272,11 +272,19 @@ class Corpus:
         if settings is not None and settings.tokenizer == "standard":
             words = [fold(word) for word in words]
         rules = settings or TextSettings()
-        counted = count(Tally(words, keys_of(words, rules), self.counts), vocabulary, rules)
+        totals = self.counts.sum(axis=0, dtype=np.int64)
+        counted = count(
+            Tally(words, keys_of(words, rules), totals, [self.counts]), vocabulary, rules
+        )
         summary = Summary.of(counted, settings)
         return Corpus(
             counted.counts, list(vocabulary), summary=summary, settings=settings, **labels
         )
+
+    @cached_property
+    def texts(self) -> list[str] | None:
+        """Each document's text, or its tokens joined by spaces. Counts alone have none."""
+        return None if self.documents is None else as_texts(self.documents)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -306,7 +314,6 @@ class Corpus:
             metadata=None if self.metadata is None else self.metadata.take(rows),
             weights=None if self.weights is None else self.weights[rows],
             documents=some(self.documents),
-            texts=some(self.texts),
             passages=passages,
             parts=parts,
         )
@@ -340,9 +347,8 @@ def _from_frame(frame: Any, known: dict[str, Any]) -> Corpus:
     named = all(isinstance(name, str) for name in names)
     return Corpus.from_counts(np.asarray(frame), names if named else None)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #eb649903
-def _read(data: Any, vocabulary: Sequence[str] | None, settings: TextSettings | None) -> Corpus:
-    known: dict[str, Any] = {"vocabulary": vocabulary, "settings": settings}
+# %% ../../nbs/corpus/09_corpus.ipynb #9ba4d5ff
+def _read(data: Any, known: dict[str, Any], n_words: int | None) -> Corpus:
     if isinstance(data, str | os.PathLike):
         raise ValueError("Pass a list of texts, not one string. To read a file, use read_corpus.")
     if is_table(data):
@@ -355,21 +361,35 @@ def _read(data: Any, vocabulary: Sequence[str] | None, settings: TextSettings | 
     kind = _kind(documents)
     if kind == "counts":
         return Corpus.from_counts(documents)
-    if kind == "bow":
-        return Corpus.from_bow(documents, vocabulary)
+    if kind == "bow" or (n_words and all(isinstance(d, list) and not d for d in documents)):
+        return Corpus.from_counts(_bow_matrix(documents, n_words))
     if isinstance(data, np.ndarray) and data.shape[1:] == (1,):
         documents = [text for (text,) in documents]
     return Corpus.from_texts(documents, **known)
 
 
 def as_corpus(
-    data: Any, vocabulary: Sequence[str] | None = None, settings: TextSettings | None = None
+    data: Any,
+    vocabulary: Sequence[str] | None = None,
+    settings: TextSettings | None = None,
+    n_words: int | None = None,
 ) -> Corpus:
     """A corpus from texts, tokens, a frame, bags of words, counts or another corpus.
 
-    Given a model's `vocabulary` and `settings`, the result has that model's columns.
+    Given a model's `vocabulary` and `settings`, the result has that model's columns. A model with
+    no vocabulary gives `n_words`, and takes only counts.
     """
-    corpus = data if isinstance(data, Corpus) else _read(data, vocabulary, settings)
-    if vocabulary is None or (corpus.vocabulary is vocabulary and corpus is not data):
-        return corpus
-    return corpus.recount(vocabulary, settings)
+    n_words = n_words if vocabulary is None else len(vocabulary)
+    known = {"vocabulary": vocabulary, "settings": settings}
+    corpus = data if isinstance(data, Corpus) else _read(data, known, n_words)
+    if vocabulary is not None:
+        counted_here = corpus is not data and corpus.documents is not None
+        return corpus if counted_here else corpus.recount(vocabulary, settings)
+    if n_words is not None:
+        if corpus is not data and corpus.documents is not None:
+            raise ValueError(
+                "This model was fitted on counts without their words, so it cannot read texts. "
+                "Pass counts, or fit it on Corpus.from_counts(counts, vocabulary)."
+            )
+        _check_width(corpus.shape, n_words)
+    return corpus

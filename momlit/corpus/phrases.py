@@ -63,14 +63,14 @@ def find_phrases(tokens: Tokens, stop_words: Collection[str]) -> tuple[Phrase, .
     """The pairs of words that belong together, in alphabetical order."""
     return tuple(sorted(_bound_pairs(tokens, stop_words))) if len(tokens.codes) else ()
 
-# %% ../../nbs/corpus/04_phrases.ipynb #1824b496
+# %% ../../nbs/corpus/04_phrases.ipynb #47cf4793
 def cut_passages(tokens: Tokens, length: int) -> tuple[Tokens, Indices]:
     """Passages of at most `length` words, and how many each document gave (at least one)."""
-    is_word = np.array([word != GAP for word in tokens.words], dtype=bool)[tokens.codes]
-    offsets = np.searchsorted(np.flatnonzero(is_word), tokens.offsets)
+    tokens = tokens.keep([word != GAP for word in tokens.words])
+    offsets = tokens.offsets
     lengths = np.diff(offsets)
     parts = np.maximum(1, -(-lengths // length))
     owner = np.repeat(np.arange(len(parts)), parts)
     rank = np.arange(len(owner)) - offsets_of(parts)[owner]
     starts = offsets[owner] + rank * lengths[owner] // parts[owner]
-    return Tokens(tokens.words, tokens.codes[is_word], np.append(starts, offsets[-1])), parts
+    return Tokens(tokens.words, tokens.codes, np.append(starts, offsets[-1])), parts

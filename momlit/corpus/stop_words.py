@@ -13,13 +13,13 @@ import numpy as np
 from .tokens import Tokens
 from .words import fold
 
-# %% ../../nbs/corpus/03_stop_words.ipynb #0da351b7
+# %% ../../nbs/corpus/03_stop_words.ipynb #d4fe81f1
 ENGLISH = """
 a an the this that these those such same other others another each every either neither both all
 any some no none several many much more most few fewer less least lot lots enough own
 i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself
 she her hers herself it its itself they them their theirs themselves one ones
-who whom whose which what whoever whatever whichever when whenever where wherever why how whether
+who whom whose which what whoever whatever whichever when whenever where wherever why how whether last next
 anybody anyone anything anywhere everybody everyone everything everywhere nobody nothing nowhere
 somebody someone something somewhere somehow somewhat sometime sometimes thing things way ways
 about above across after against along amid among amongst around as at before behind below beside
@@ -41,7 +41,8 @@ use uses used using like
 don't doesn't didn't isn't aren't wasn't weren't haven't hasn't hadn't can't couldn't won't wouldn't
 shouldn't mustn't needn't shan't ain't dont doesnt didnt isnt arent wasnt werent havent hasnt cant
 couldnt wont wouldnt shouldnt im ive youre theyre thats ll ve re gonna
-http https www com org edu
+don doesn didn isn aren wasn weren hasn hadn couldn wouldn shouldn
+http https www com org edu lt gt quot nbsp
 """
 
 # %% ../../nbs/corpus/03_stop_words.ipynb #d33a56a0
@@ -76,7 +77,7 @@ def stop_words_of(language: str) -> frozenset[str]:
     listed = fold("\n".join(stopwordsiso.stopwords(language))).splitlines()
     return frozenset(listed) - set(SUBJECT_WORDS.get(language, "").split())
 
-# %% ../../nbs/corpus/03_stop_words.ipynb #a83b33e4
+# %% ../../nbs/corpus/03_stop_words.ipynb #464192f4
 _NAMES = """
 af Afrikaans ar Arabic bg Bulgarian bn Bengali br Breton ca Catalan cs Czech da Danish de German
 el Greek en English eo Esperanto es Spanish et Estonian eu Basque fa Persian fi Finnish fr French
@@ -86,7 +87,7 @@ mr Marathi ms Malay nl Dutch no Norwegian pl Polish pt Portuguese ro Romanian ru
 sl Slovenian so Somali st Sesotho sv Swedish sw Swahili th Thai tl Tagalog tr Turkish uk Ukrainian
 ur Urdu vi Vietnamese yo Yoruba zh Chinese zu Zulu
 """
-LANGUAGES = dict(re.findall(r"(\w+) (\w+)", _NAMES))
+LANGUAGES: dict[str, str] = dict(re.findall(r"(\w+) (\w+)", _NAMES))
 
 
 def language_code(language: str) -> str:

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'Choice', 'choose_vocabulary']
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #2b5f5a8c
+# %% ../../nbs/corpus/06_vocabulary.ipynb #948c65e1
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -14,40 +14,52 @@ from scipy.sparse import csr_array
 
 from .phrases import cut_passages, join_phrases
 from .settings import Document, TextSettings, keys_of, split
-from .tokens import Tokens, numbered
+from .tokens import Tokens, each_chunk, numbered
 from .words import GAP
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #63bcc223
+# %% ../../nbs/corpus/06_vocabulary.ipynb #7134de1d
 @dataclass(frozen=True)
 class Tally:
-    """A batch's words, their keys, and their counts, with a row for each document.
+    """A batch's words, with their keys and numbers of tokens, and the counts in each document.
 
-    With passages there is a row for each passage, and `parts` says how many each document has.
+    The counts come in consecutive chunks of rows, and may leave out stop words. With passages there is a row for each passage, and `parts` says how many each document has.
     """
 
     words: list[str]
     keys: list[str]
-    counts: csr_array
+    tokens: Indices
+    chunks: Sequence[csr_array]
     parts: Indices | None = None
+    stemmed: bool = False
 
 
-def tally(documents: Sequence[Document], settings: TextSettings) -> Tally:
+def _total(groups: Indices, values: Indices, size: int) -> Indices:
+    return np.bincount(groups, values, size).astype(np.int64)
+
+
+def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -1) -> Tally:
     """Count every word of a batch."""
-    tokens, rule = split(documents, settings)
+    tokens, rule = split(documents, settings, n_jobs)
     parts = None
     if settings.phrases or settings.passage_length:
         tokens, rule = join_phrases(tokens.rewrite(rule), settings.phrases), lambda word: [word]
     if settings.passage_length:
         tokens, parts = cut_passages(tokens, settings.passage_length)
-    words, counts = tokens.tally(rule)
-    return Tally(words, keys_of(words, settings), counts, parts)
+    table = tokens.table(rule)
+    keys = keys_of(table.words, settings)
+    useful = table.keep([key != GAP for key in keys])
+    wanted, to_words = np.diff(useful.offsets) > 0, useful.matrix()
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #d744c270
-def _total(groups: Indices, values: Indices, size: int) -> Indices:
-    return np.bincount(groups, values, size).astype(np.int64)
+    def work(chunk: Tokens) -> tuple[csr_array, Indices]:
+        seen = np.bincount(chunk.codes, minlength=len(chunk.words))
+        return chunk.keep(wanted).matrix() @ to_words, seen
 
+    chunks, seen = zip(*each_chunk(work, tokens.chunks(), n_jobs), strict=True)
+    totals = _total(table.codes, np.repeat(sum(seen), np.diff(table.offsets)), len(keys))
+    return Tally(table.words, keys, totals, chunks, parts, settings.stem is not None)
 
+# %% ../../nbs/corpus/06_vocabulary.ipynb #d511bae8
 @dataclass(frozen=True)
 class Frequencies:
     """How often each word occurs, and in how many of `n_documents` documents (or passages)."""
@@ -60,18 +72,22 @@ class Frequencies:
     @classmethod
     def of(cls, batch: Tally) -> "Frequencies":
         """The frequencies in one batch."""
-        counts, size = batch.counts, len(batch.words)
-        tokens = _total(counts.indices, counts.data, size)
-        if not all(key in (GAP, word) for word, key in zip(batch.words, batch.keys, strict=True)):
+        chunks, size = batch.chunks, len(batch.words)
+        if batch.stemmed:
             _, codes = numbered(batch.keys)
             first = np.unique(codes, return_index=True)[1][codes].astype(np.int32)
-            counts = counts @ Tokens(batch.words, first, np.arange(size + 1)).matrix()
-        documents = np.bincount(counts.indices, minlength=size)
-        return cls(batch.words, tokens, documents, counts.shape[0])
+            to_first = Tokens(batch.words, first, np.arange(size + 1)).matrix()
+            chunks = [chunk @ to_first for chunk in chunks]
+        documents = np.zeros(size, dtype=np.int64)
+        for chunk in chunks:
+            documents += np.bincount(chunk.indices, minlength=size)
+        return cls(batch.words, batch.tokens, documents, sum(chunk.shape[0] for chunk in chunks))
 
     @classmethod
     def merge(cls, batches: Sequence["Frequencies"]) -> "Frequencies":
         """The frequencies in several batches together."""
+        if len(batches) == 1:
+            return batches[0]
         words, codes = numbered(word for batch in batches for word in batch.words)
         tokens = _total(codes, np.concatenate([b.tokens for b in batches]), len(words))
         documents = _total(codes, np.concatenate([b.documents for b in batches]), len(words))
@@ -122,7 +138,7 @@ def _too_common(documents: Indices, n: int, max_df: Limit) -> np.ndarray:
         return np.zeros(len(documents), dtype=bool)
     return np.asarray(documents > max(n / 2, np.sort(documents)[-1 - len(documents) // 50]))
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #ec404f53
+# %% ../../nbs/corpus/06_vocabulary.ipynb #ac992e9b
 @dataclass(frozen=True)
 class Choice:
     """The words that were kept, and what the limits left out."""
@@ -135,17 +151,20 @@ class Choice:
 
 def _by_key(seen: Frequencies, settings: TextSettings) -> tuple[np.ndarray, Indices, Indices]:
     """The commonest spelling of each key other than `GAP`, and the key's documents and tokens."""
-    keys, codes = numbered([GAP, *keys_of(seen.words, settings)])
-    codes = codes[1:]
-    spellings = keys
-    if settings.stem:
-        ranked = zip(seen.tokens.tolist(), seen.words, codes.tolist(), strict=True)
-        for _, word, code in sorted(ranked, key=lambda row: (-row[0], row[1]), reverse=True):
-            spellings[code] = word
-    documents, tokens = (_total(codes, of, len(keys))[1:] for of in (seen.documents, seen.tokens))
-    return np.array(spellings[1:], dtype=object), documents, tokens
+    keys = keys_of(seen.words, settings)
+    if settings.stem is None:
+        real = np.array([key != GAP for key in keys], dtype=bool)
+        return np.array(keys, dtype=object)[real], seen.documents[real], seen.tokens[real]
+    spellings, codes = numbered([GAP, *keys])
+    ranked = zip((-seen.tokens).tolist(), seen.words, codes[1:].tolist(), strict=True)
+    for _, word, code in sorted(ranked, reverse=True):
+        spellings[code] = word
+    documents, tokens = (
+        _total(codes[1:], of, len(spellings)) for of in (seen.documents, seen.tokens)
+    )
+    return np.array(spellings[1:], dtype=object), documents[1:], tokens[1:]
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #fe3c08db
+# %% ../../nbs/corpus/06_vocabulary.ipynb #b29185fe
 def choose_vocabulary(seen: Frequencies, settings: TextSettings, limits: Limits) -> Choice:
     """Apply the limits to the frequencies of a whole corpus."""
     words, documents, tokens = _by_key(seen, settings)
@@ -163,7 +182,7 @@ def choose_vocabulary(seen: Frequencies, settings: TextSettings, limits: Limits)
             f"{seen.n_documents:,} documents. Lower min_df or raise max_df."
         )
     order = np.array(sorted(range(len(words)), key=words.tolist().__getitem__))
-    order = order[np.lexsort((-tokens[order], -documents[order]))]
+    order = order[np.lexsort((-documents[order], -tokens[order]))]
     allowed = words[order[~common[order]]]
     kept = sorted(allowed[: limits.max_features])
     too_common = tuple(words[order[common[order]]])

@@ -1,4 +1,4 @@
-"""Every format, as people save it, gives the clean file's corpus or a message that names the fault."""
+"""Every format, as people save it, gives the clean corpus or a message that names the fault."""
 
 import csv
 import gzip

@@ -4,14 +4,14 @@
 __all__ = ['Row', 'USUAL_NAMES', 'QUESTION', 'ONE_COLUMN', 'find_header', 'grid_to_tables', 'find_delimiter', 'is_table',
            'first_lines', 'csv_rows', 'excel_rows']
 
-# %% ../../nbs/corpus/11_grids.ipynb #04502df8
+# %% ../../nbs/corpus/11_grids.ipynb #124e9007
 import csv
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, dropwhile, islice, tee, zip_longest
 from pathlib import Path
-from typing import TextIO, TypeAlias
+from typing import Any, TextIO, TypeAlias
 
 import pyarrow as pa
 
@@ -98,7 +98,7 @@ def _documents(
     elif last is not None:
         yield last
 
-# %% ../../nbs/corpus/11_grids.ipynb #f8bf85b0
+# %% ../../nbs/corpus/11_grids.ipynb #63796dbb
 def grid_to_tables(
     grid: Iterable[Row],
     header_row: int | None = None,
@@ -107,8 +107,7 @@ def grid_to_tables(
     size: int = BATCH_SIZE,
 ) -> Iterator[pa.Table]:
     """Yield the table in rows of cells. `header_row` counts from 1, and 0 means no header."""
-    rows = islice(enumerate(grid, 1), max((header_row or 0) - 1, 0), None)
-    rows, ahead = tee(rows)
+    rows, ahead = tee(islice(enumerate(grid, 1), max((header_row or 0) - 1, 0), None))
     top = list(islice((pair for pair in ahead if not _is_blank(pair[1])), 100))
     del ahead
     if not top:
@@ -131,7 +130,7 @@ def grid_to_tables(
             }
         )
 
-# %% ../../nbs/corpus/11_grids.ipynb #cdc741d9
+# %% ../../nbs/corpus/11_grids.ipynb #31bfd768
 ONE_COLUMN = "\x1f"  # a separator that does not occur
 
 
@@ -139,7 +138,7 @@ def _split(lines: Iterable[str], delimiter: str, quotes: bool, strict: bool) -> 
     csv.field_size_limit(2**31 - 1)
     if delimiter == ONE_COLUMN:
         lines = ("\n" if line.isspace() else line for line in lines)
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     yield from csv.reader(
         lines, delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict
     )

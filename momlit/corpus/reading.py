@@ -24,7 +24,7 @@ from .records import concatenate
 from .sources import Layout, Source, open_source
 from .streams import BATCH_SIZE, naming
 
-# %% ../../nbs/corpus/15_reading.ipynb #9bfe29aa
+# %% ../../nbs/corpus/15_reading.ipynb #41ed6229
 def _as_weights(cells: Sequence[Any], first_row: int) -> pa.Array:
     texts = [re.sub(r"\s", "", str("" if cell is None else cell)) for cell in cells]
     commas = [text for text in texts if "," in text]
@@ -40,7 +40,8 @@ def _as_weights(cells: Sequence[Any], first_row: int) -> pa.Array:
     for row, text in enumerate(texts):
         with suppress(ValueError):
             weights[row] = float(text)
-    for row in np.flatnonzero(~(np.isfinite(weights) & (weights >= 0))):
+    if not (valid := np.isfinite(weights) & (weights >= 0)).all():
+        row = int(valid.argmin())
         raise ValueError(
             f"Document {first_row + row + 1:,} has the weight {cells[row] or ''!r}. "
             "Give every document a number, zero or more."
@@ -82,7 +83,7 @@ def _conform(table: pa.Table, columns: Columns, first_row: int) -> pa.Table:
         )
     return table
 
-# %% ../../nbs/corpus/15_reading.ipynb #9358186d
+# %% ../../nbs/corpus/15_reading.ipynb #9c4c3c9c
 def read_batches(
     source: Source,
     text: str | None = None,
@@ -95,16 +96,20 @@ def read_batches(
 
     `usual` names the columns that a model learnt from. They are taken where they are present.
     """
-    columns, last_path, n = None, None, 0
+    columns, last_path, n, named_id = None, None, 0, id
     for path, table in source.tables(size):
         with naming(path) if path else nullcontext():
             if columns is None:
-                text = text or _if_present(table, usual and usual.text)
-                id = id or _if_present(table, usual and usual.id)
+                if usual:
+                    text, id = (
+                        text or _if_present(table, usual.text),
+                        id or _if_present(table, usual.id),
+                    )
+                    weights = weights or _if_present(table, usual.weights)
                 found = choose_columns(table, text, id, weights)
                 columns = Columns(found.text, found.id or "id", found.weights)
             elif path != last_path:
-                choose_columns(table, columns.text, id, weights)
+                choose_columns(table, columns.text, named_id, weights)
             table = _conform(table, columns, n)
         yield Batch(table, columns)
         last_path, n = path, n + len(table)

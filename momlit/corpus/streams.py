@@ -54,7 +54,7 @@ def open_bytes(path: Path) -> Iterator[io.BufferedIOBase]:
     except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
         raise ValueError("The compressed file is cut short or damaged. Copy it again.") from error
 
-# %% ../../nbs/corpus/10_streams.ipynb #01cfadd1
+# %% ../../nbs/corpus/10_streams.ipynb #3ac6a51d
 SAMPLE_BYTES = 16 << 20
 
 
@@ -62,7 +62,7 @@ SAMPLE_BYTES = 16 << 20
 def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a file as text in which every line ends with a line feed."""
     with open_bytes(path) as raw:
-        stream = io.BufferedReader(raw, SAMPLE_BYTES)  # type: ignore[type-var]
+        stream = io.BufferedReader(raw, SAMPLE_BYTES)
         encoding = encoding or chardet.detect(stream.peek(), max_bytes=SAMPLE_BYTES)["encoding"]
         codec = "utf-8-sig" if encoding in (None, "ascii", "utf-8") else encoding
         try:

@@ -245,3 +245,15 @@ Corpus.from_texts(["salt and pepper"] * 20_000)
 assert not {"pandas", "numba", "rjieba", "icu4py", "Stemmer"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_sparse_frame_is_counts():
+    frame = pd.DataFrame({"sparse": [1, 0], "dense": [0, 3]})
+    expected = [{"sparse": 1}, {"dense": 3}]
+    assert bags(as_corpus(frame)) == expected
+    assert bags(as_corpus(frame.astype(pd.SparseDtype(int, 0)))) == expected
+
+
+def test_the_limits_are_recorded():
+    corpus = Corpus.from_texts(TEXTS, min_df=np.int64(1), max_df=0.9)
+    assert saved(corpus.settings).limits == {"min_df": 1, "max_df": 0.9, "max_features": 100_000}

@@ -3,10 +3,10 @@
 # %% auto #0
 __all__ = ['Corpus', 'as_corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #ca792355
+# %% ../../nbs/corpus/09_corpus.ipynb #7dda78f3
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal
@@ -30,6 +30,7 @@ from .settings import Document, TextSettings, Tokenizer, as_texts, keys_of, sett
 from .tokens import offsets_of
 from .vocabulary import Limit, Limits, Tally
 from .words import fold
+from ..engine.cluster import is_dask
 from ..engine.counts import as_counts, as_weights
 from ..mixture.model import Indices, Vector
 
@@ -52,7 +53,7 @@ def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[
     ids = list(map(str if isinstance(ids, range) else id_text, ids))
     return {"ids": ids, "metadata": metadata, "weights": weights}
 
-# %% ../../nbs/corpus/09_corpus.ipynb #275d183e
+# %% ../../nbs/corpus/09_corpus.ipynb #1266d614
 def _as_vocabulary(words: Any) -> list[str]:
     if isinstance(words, Mapping):
         pairs = [(b, a) if isinstance(a, str) else (a, b) for a, b in words.items()]
@@ -82,7 +83,7 @@ def _check_width(shape: tuple[int, ...], n_words: int) -> None:
 
 def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     try:
-        rows = [list(document) for document in documents]
+        rows = [[] if is_missing(document) else list(document) for document in documents]
         pairs = np.array([(word, n) for row in rows for word, n in row], dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError("Each document must be a list of (word number, count) pairs.") from error
@@ -93,7 +94,7 @@ def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of(map(len, rows))), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #313dfb0b
+# %% ../../nbs/corpus/09_corpus.ipynb #44b55842
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -152,9 +153,12 @@ class Corpus:
         labels = _labels(len(documents), ids, metadata, weights)
         limits = Limits(min_df, max_df, max_features)
         if settings is None:
+            unneeded = (
+                vocabulary is not None and isinstance(stop_words, str) and stop_words == "auto"
+            )
             settings = settle(
                 documents,
-                stop_words=None if vocabulary is not None and stop_words == "auto" else stop_words,
+                stop_words=None if unneeded else stop_words,
                 extra_stop_words=extra_stop_words,
                 stem=stem,
                 phrases=phrases,
@@ -168,7 +172,7 @@ class Corpus:
             choice, counted = None, count_known(documents, words, settings, n_jobs)
         elif documents:
             choice, counted = learn_and_count(documents, settings, limits, n_jobs)
-            words = choice.vocabulary
+            words, settings = choice.vocabulary, replace(settings, limits=asdict(limits))
         else:
             raise ValueError("The corpus is empty: there are no documents to count.")
         return cls(
@@ -322,7 +326,7 @@ class Corpus:
         n, d = self.shape
         return f"Corpus({n:,} documents, {d:,} words, {self.summary.tokens_kept:,} tokens)"
 
-# %% ../../nbs/corpus/09_corpus.ipynb #f57b84fd
+# %% ../../nbs/corpus/09_corpus.ipynb #a7c32ccf
 def _kind(documents: list[Any]) -> Literal["words", "bow", "counts"]:
     for document in documents:
         if isinstance(document, str | bytes | Mapping):
@@ -339,18 +343,26 @@ def _kind(documents: list[Any]) -> Literal["words", "bow", "counts"]:
 def _from_frame(frame: Any, known: dict[str, Any]) -> Corpus:
     import pyarrow as pa
 
-    kinds = as_table(frame[:1]).schema.types
-    numeric = [pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds]
-    names = frame.column_names if isinstance(frame, pa.Table) else list(frame.columns)
-    if not all(numeric[: len(names)]) or {"id", "text"} >= {str(name).lower() for name in names}:
+    if hasattr(frame, "iloc"):
+        names, numeric = list(frame.columns), [kind.kind in "biuf" for kind in frame.dtypes]
+        sparse = all(hasattr(kind, "fill_value") for kind in frame.dtypes)
+    else:
+        frame, sparse = as_table(frame), False
+        names, kinds = frame.column_names, frame.schema.types
+        numeric = [pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds]
+    if not all(numeric) or {"id", "text"} >= {str(name).lower() for name in names}:
         return Corpus.from_table(frame, **known)
-    named = all(isinstance(name, str) for name in names)
-    return Corpus.from_counts(np.asarray(frame), names if named else None)
+    counts = frame.sparse.to_coo() if sparse else np.asarray(frame)
+    return Corpus.from_counts(counts, names if all(isinstance(n, str) for n in names) else None)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #9ba4d5ff
+# %% ../../nbs/corpus/09_corpus.ipynb #0d8e445c
 def _read(data: Any, known: dict[str, Any], n_words: int | None) -> Corpus:
     if isinstance(data, str | os.PathLike):
         raise ValueError("Pass a list of texts, not one string. To read a file, use read_corpus.")
+    if is_dask(data):
+        from momlit.corpus.partitions import from_dask
+
+        return from_dask(data, **known)
     if is_table(data):
         return _from_frame(data, known)
     if issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind not in "OUST"):
@@ -383,10 +395,10 @@ def as_corpus(
     known = {"vocabulary": vocabulary, "settings": settings}
     corpus = data if isinstance(data, Corpus) else _read(data, known, n_words)
     if vocabulary is not None:
-        counted_here = corpus is not data and corpus.documents is not None
+        counted_here = corpus is not data and corpus.settings is not None
         return corpus if counted_here else corpus.recount(vocabulary, settings)
     if n_words is not None:
-        if corpus is not data and corpus.documents is not None:
+        if corpus is not data and corpus.settings is not None:
             raise ValueError(
                 "This model was fitted on counts without their words, so it cannot read texts. "
                 "Pass counts, or fit it on Corpus.from_counts(counts, vocabulary)."

@@ -63,7 +63,7 @@ class Counted:
             np.concatenate(parts) if parts else None,
         )
 
-# %% ../../nbs/corpus/07_counting.ipynb #cf1b8e68
+# %% ../../nbs/corpus/07_counting.ipynb #13fe32ab
 def _canonical(data: Indices, columns: Indices, offsets: Indices, n_words: int) -> csr_array:
     rows = csr_array((data, columns, offsets), shape=(len(offsets) - 1, n_words))
     rows.sum_duplicates()
@@ -83,7 +83,7 @@ def count(
         offsets = np.searchsorted(kept, chunk.indptr).astype(chunk.indptr.dtype)
         return _canonical(chunk.data.take(kept), columns.take(kept), offsets, len(vocabulary))
 
-    rows = _stack(each_chunk(work, batch.chunks, n_jobs))
+    rows = _stack(list(each_chunk(work, batch.chunks, n_jobs)))
     tokens = batch.tokens
     gaps = tokens[batch.words.index(GAP)] if GAP in batch.words else 0
     n_read = int(tokens.sum() - gaps)

@@ -12,16 +12,36 @@ from .tokens import Tokens, numbered, offsets_of
 from .words import GAP
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/04_phrases.ipynb #d2008d78
+# %% ../../nbs/corpus/04_phrases.ipynb #8a2dcb74
 Phrase = tuple[str, ...]
 
 
-def _pairs(tokens: Tokens) -> Indices:
-    pairs = tokens.codes.astype(np.int64) * len(tokens.words) + np.roll(tokens.codes, -1)
-    pairs[tokens.offsets[tokens.offsets > 0] - 1] = -1
-    return np.asarray(pairs)
+def _neighbours(tokens: Tokens, first: np.ndarray, second: np.ndarray) -> tuple[Indices, Indices]:
+    """Where such pairs start, and one number for each pair of words."""
+    follows = np.append(second[tokens.codes], False)
+    follows[tokens.offsets] = False
+    starts = np.flatnonzero(first[tokens.codes] & follows[1:])
+    return starts, tokens.codes[starts].astype(np.int64) * len(first) + tokens.codes[starts + 1]
 
-# %% ../../nbs/corpus/04_phrases.ipynb #53314ac1
+# %% ../../nbs/corpus/04_phrases.ipynb #4f8f5232
+def _join(tokens: Tokens, joined: dict[tuple[int, ...], int], gap: int) -> Indices:
+    u, v = np.array([phrase[:2] for phrase in joined]).T
+    first, second = (np.bincount(side, minlength=len(tokens.words)) > 0 for side in (u, v))
+    starts, pairs = _neighbours(tokens, first, second)
+    starts = starts[np.isin(pairs, u * len(first) + v)]
+    ends = tokens.offsets[np.searchsorted(tokens.offsets, starts, side="right")]
+    sizes = sorted(set(map(len, joined)), reverse=True)
+    codes = tokens.codes.copy()
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        ahead = tuple(codes[start : min(end, start + sizes[0])].tolist())
+        for size in sizes:
+            if (term := ahead[:size]) in joined:
+                codes[start + 1 : start + len(term)] = gap
+                codes[start] = joined[term]
+                break
+    return codes
+
+
 def join_phrases(tokens: Tokens, phrases: Sequence[Phrase]) -> Tokens:
     """Replace each of the phrases by one term, such as `new_york`."""
     present = set(tokens.words)
@@ -31,26 +51,16 @@ def join_phrases(tokens: Tokens, phrases: Sequence[Phrase]) -> Tokens:
     words, _ = numbered([*tokens.words, GAP, *map("_".join, phrases)])
     code = {word: place for place, word in enumerate(words)}
     joined = {tuple(code[word] for word in phrase): code["_".join(phrase)] for phrase in phrases}
-    sizes = sorted({len(phrase) for phrase in joined}, reverse=True)
-    openings = [phrase[0] * len(tokens.words) + phrase[1] for phrase in joined]
-    starts = np.flatnonzero(np.isin(_pairs(tokens), openings))
-    ends = tokens.offsets[np.searchsorted(tokens.offsets, starts, side="right")]
-    codes = tokens.codes.tolist()
-    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        for size in sizes:
-            if start + size <= end and (term := tuple(codes[start : start + size])) in joined:
-                codes[start : start + size] = [joined[term]] + [code[GAP]] * (size - 1)
-                break
-    return Tokens(words, np.array(codes, dtype=np.int32), tokens.offsets)
+    codes = np.concatenate([_join(chunk, joined, code[GAP]) for chunk in tokens.chunks()])
+    return Tokens(words, codes, tokens.offsets)
 
-# %% ../../nbs/corpus/04_phrases.ipynb #464318d5
+# %% ../../nbs/corpus/04_phrases.ipynb #66760a9d
 def _bound_pairs(tokens: Tokens, stop_words: Collection[str]) -> list[tuple[str, str]]:
     seen = np.bincount(tokens.codes, minlength=len(tokens.words))
     total = seen[[word != GAP for word in tokens.words]].sum()
     usable = (seen >= 5) & [word != GAP and word not in stop_words for word in tokens.words]
-    pairs = _pairs(tokens)
-    places = np.flatnonzero(usable[tokens.codes] & np.roll(usable[tokens.codes], -1) & (pairs >= 0))
-    distinct, which, together = np.unique(pairs[places], return_inverse=True, return_counts=True)
+    places, pairs = _neighbours(tokens, usable, usable)
+    distinct, which, together = np.unique(pairs, return_inverse=True, return_counts=True)
     documents = np.searchsorted(tokens.offsets, places, side="right")
     spread = np.bincount(np.unique(documents * len(distinct) + which) % max(1, len(distinct)))
     u, v = np.divmod(distinct, len(tokens.words))

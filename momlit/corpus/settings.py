@@ -17,7 +17,7 @@ from .stop_words import LANGUAGES, detect_languages, language_code, stop_words_o
 from .tokens import Rule, Tokens, pieces_of
 from .words import GAP, fold, tokenise, words_of
 
-# %% ../../nbs/corpus/05_settings.ipynb #3db76818
+# %% ../../nbs/corpus/05_settings.ipynb #9f7d3782
 Document = str | Sequence[str]
 Tokenizer = Callable[[str], Iterable[str]]
 
@@ -27,7 +27,8 @@ class TextSettings:
     """How documents become terms.
 
     `tokenizer` says where the training words came from: momlit's "standard" tokeniser, "given"
-    lists of tokens, or a "custom" `function`. `stem` names a Snowball stemmer.
+    lists of tokens, or a "custom" `function`. `stem` names a Snowball stemmer. `limits` records the
+    frequency limits that chose the vocabulary, and has no part in counting.
     """
 
     tokenizer: Literal["standard", "given", "custom"] = "standard"
@@ -36,6 +37,7 @@ class TextSettings:
     stem: str | None = None
     phrases: tuple[Phrase, ...] = field(default=(), repr=False)
     passage_length: int | None = None
+    limits: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     function: Tokenizer | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -56,6 +58,7 @@ class TextSettings:
             "stem": self.stem,
             "phrases": [list(phrase) for phrase in self.phrases],
             "passage_length": self.passage_length and int(self.passage_length),
+            **{name: np.asarray(limit).item() for name, limit in self.limits.items()},
         }
 
     @classmethod
@@ -69,11 +72,16 @@ class TextSettings:
                 saved["stem"] and _stemmer_name(saved["stem"]),
                 tuple(tuple(_strings(phrase, "phrases")) for phrase in saved["phrases"]),
                 saved["passage_length"],
+                {
+                    name: saved[name]
+                    for name in ("min_df", "max_df", "max_features")
+                    if name in saved
+                },
             )
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"The saved text settings are damaged ({error}).") from error
 
-# %% ../../nbs/corpus/05_settings.ipynb #50a4032d
+# %% ../../nbs/corpus/05_settings.ipynb #f20f301f
 def _strings(values: Any, name: str) -> list[str]:
     if isinstance(values, Iterable) and not isinstance(values, str):
         values = list(values)
@@ -85,7 +93,7 @@ def _strings(values: Any, name: str) -> list[str]:
 def _stemmer_name(language: str) -> str:
     import Stemmer
 
-    name = LANGUAGES.get(language.lower(), language).lower()
+    name: str = LANGUAGES.get(language.lower(), language).lower()
     if name not in Stemmer.algorithms():
         known = ", ".join(Stemmer.algorithms())
         raise ValueError(

@@ -31,7 +31,7 @@ def offsets_of(lengths: Iterable[int]) -> Indices:
     """Where each of some consecutive runs starts, and where the last one ends."""
     return np.cumsum(np.fromiter(chain([0], lengths), dtype=np.int64))
 
-# %% ../../nbs/corpus/02_tokens.ipynb #1f0eb48e
+# %% ../../nbs/corpus/02_tokens.ipynb #a28a9062
 Rule = Callable[[str], Sequence[str]]
 
 
@@ -71,8 +71,14 @@ class Tokens:
     def rewrite(self, rule: Rule) -> "Tokens":
         """Replace each token by the words that `rule` makes of it, in order."""
         table = self.table(rule)
-        rows = table.matrix()[self.codes]
-        return Tokens(table.words, rows.indices, rows.indptr[self.offsets])
+        to_words, codes, lengths = table.matrix(), [], []
+        for chunk in self.chunks():
+            rows = to_words[chunk.codes]
+            codes.append(rows.indices)
+            lengths.append(np.diff(rows.indptr[chunk.offsets]))
+        return Tokens(
+            table.words, np.concatenate(codes), np.append(0, np.concatenate(lengths).cumsum())
+        )
 
     def keep(self, wanted: Sequence[bool] | np.ndarray) -> "Tokens":
         """Only the tokens of the words that are wanted."""
@@ -101,14 +107,16 @@ def batches_of(documents: Iterable[Text], size: int) -> Iterator[list[Text]]:
     if batch:
         yield batch
 
-# %% ../../nbs/corpus/02_tokens.ipynb #55f8fc7e
+# %% ../../nbs/corpus/02_tokens.ipynb #6c57abd1
 Chunk = TypeVar("Chunk")
 Done = TypeVar("Done")
 
 
-def each_chunk(work: Callable[[Chunk], Done], chunks: Sequence[Chunk], n_jobs: int) -> list[Done]:
+def each_chunk(
+    work: Callable[[Chunk], Done], chunks: Sequence[Chunk], n_jobs: int
+) -> Iterator[Done]:
     """`work` on each chunk, in order."""
-    return list(in_threads(work, chunks, min(count_threads(n_jobs), len(chunks), 4)))
+    return in_threads(work, chunks, min(count_threads(n_jobs), len(chunks), 4))
 
 # %% ../../nbs/corpus/02_tokens.ipynb #1ece8e93
 def _encode(texts: Sequence[str]) -> tuple["pa.DictionaryArray", Indices]:
@@ -123,7 +131,7 @@ def _encode(texts: Sequence[str]) -> tuple["pa.DictionaryArray", Indices]:
     starts = np.searchsorted(spaces, offsets_of(map(len, prepared)))
     return pieces.dictionary_encode(), np.diff(starts)
 
-# %% ../../nbs/corpus/02_tokens.ipynb #5135ce77
+# %% ../../nbs/corpus/02_tokens.ipynb #e819fb75
 def _codes(encoded: "pa.DictionaryArray") -> Indices:
     return np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
 
@@ -144,7 +152,7 @@ def _number_with_arrow(texts: Sequence[str], n_jobs: int, chunk_size: int = 2_00
     )
     targets = np.split(codes, np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=int))
     jobs = list(zip(renumberings, map(_codes, chunks), targets, strict=True))
-    each_chunk(lambda job: job[0].take(job[1], out=job[2], mode="clip"), jobs, n_jobs)
+    list(each_chunk(lambda job: job[0].take(job[1], out=job[2], mode="clip"), jobs, n_jobs))
     return Tokens(distinct, codes, offsets)
 
 # %% ../../nbs/corpus/02_tokens.ipynb #6de4d412

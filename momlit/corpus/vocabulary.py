@@ -18,7 +18,7 @@ from .tokens import Tokens, each_chunk, numbered
 from .words import GAP
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #7134de1d
+# %% ../../nbs/corpus/06_vocabulary.ipynb #dc733248
 @dataclass(frozen=True)
 class Tally:
     """A batch's words, with their keys and numbers of tokens, and the counts in each document.
@@ -55,8 +55,11 @@ def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -
         seen = np.bincount(chunk.codes, minlength=len(chunk.words))
         return chunk.keep(wanted).matrix() @ to_words, seen
 
-    chunks, seen = zip(*each_chunk(work, tokens.chunks(), n_jobs), strict=True)
-    totals = _total(table.codes, np.repeat(sum(seen), np.diff(table.offsets)), len(keys))
+    chunks, seen = [], np.zeros(len(tokens.words), dtype=np.int64)
+    for counts, in_chunk in each_chunk(work, tokens.chunks(), n_jobs):
+        chunks.append(counts)
+        seen += in_chunk
+    totals = _total(table.codes, np.repeat(seen, np.diff(table.offsets)), len(keys))
     return Tally(table.words, keys, totals, chunks, parts, settings.stem is not None)
 
 # %% ../../nbs/corpus/06_vocabulary.ipynb #d511bae8

@@ -2,8 +2,9 @@
 
 # %% auto #0
 __all__ = ['ENTITY', 'MARKUP', 'LINK_TARGET', 'ENCODED_LINE', 'REST', 'ADDRESSES', 'ADDRESS_START', 'KEPT', 'BLANKS', 'RESPELL',
-           'ODD_SIGNS', 'RESTORE', 'FOLDED_TOO_FAR', 'LONG_RUN', 'SPACED', 'UNSPACED', 'ASCII_RUNS', 'FRAGMENT', 'GAP',
-           'LONGEST_WORD', 'CLITICS', 'NUMBER', 'SIMPLE', 'clean', 'blanked', 'fold', 'words_of', 'tokenise']
+           'ODD_SIGNS', 'RESTORE', 'FOLDED_TOO_FAR', 'LONG_RUN', 'SPACED', 'UNSPACED', 'HAN', 'EVERYDAY',
+           'EVERYDAY_RUNS', 'FRAGMENT', 'GAP', 'LONGEST_WORD', 'CLITICS', 'NUMBER', 'ONLY_HAN', 'SIMPLE', 'clean',
+           'blanked', 'fold', 'words_of', 'tokenise']
 
 # %% ../../nbs/corpus/01_words.ipynb #85675596
 import html
@@ -89,10 +90,9 @@ def fold(text: str) -> str:
     text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
     return FOLDED_TOO_FAR.sub(lambda found: RESTORE.get(found[0], "ς"), text)
 
-# %% ../../nbs/corpus/01_words.ipynb #b2a0e0ae
+# %% ../../nbs/corpus/01_words.ipynb #a9559582
 SPACED = r"(?P<word> (?:[cg]\+\+|[cf]\#)(?![a-z]) | {0}+ (?: ['_\u200c] {0}+ )* )"
 UNSPACED = r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}]]"
-ASCII_RUNS = re.compile(SPACED.format("[a-z0-9]"), re.VERBOSE)
 
 
 @cache
@@ -102,6 +102,11 @@ def _unicode_runs() -> "regex.Pattern[str]":
     letter = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--{UNSPACED}]"
     pattern = rf"{SPACED.format(letter)} | (?P<han> \p{{Han}}++ (?!{UNSPACED}) ) | {UNSPACED}+"
     return regex.compile(pattern, regex.VERBOSE | regex.VERSION1)
+
+# %% ../../nbs/corpus/01_words.ipynb #b3cb549c
+HAN = "\u4e00-\u9fff"
+EVERYDAY = re.compile(f"[ -~{HAN}\u2010-\u2027\u3001\u3002\u3008-\u3011]*+")
+EVERYDAY_RUNS = re.compile(SPACED.format("[a-z0-9]") + f"| (?P<han> [{HAN}]+ )", re.VERBOSE)
 
 # %% ../../nbs/corpus/01_words.ipynb #0a9a2562
 FRAGMENT = re.compile(".|[ぁ-ゟ]{2}")
@@ -135,19 +140,23 @@ def _trim(word: str) -> str:
         word = CLITICS.sub("", word)
     return word if len(word) > 1 and word[0].isalnum() and not NUMBER.fullmatch(word) else GAP
 
-# %% ../../nbs/corpus/01_words.ipynb #66fdbe9d
+# %% ../../nbs/corpus/01_words.ipynb #ab663563
+ONLY_HAN = re.compile(f"[{HAN}]++")
 SIMPLE = re.compile(r"[a-z0-9ß-öø-ɏα-ϵа-џ]++(?:'[a-z]++)?")
 
 
 def words_of(piece: str) -> list[str]:
     """The words in one piece of `blanked` text, with a `GAP` for whatever else it holds."""
-    if not piece.isascii():
+    if piece.isascii():
+        if piece.isalpha():  # most pieces
+            return [piece if 1 < len(piece) <= LONGEST_WORD else GAP]
+    elif ONLY_HAN.fullmatch(piece):
+        return _segment(piece, only_han=True)
+    else:
         piece = fold(piece)
-    elif piece.isalpha():  # most pieces
-        return [piece if 1 < len(piece) <= LONGEST_WORD else GAP]
     if SIMPLE.fullmatch(piece):
         return [_trim(piece)]
-    runs = ASCII_RUNS if piece.isascii() else _unicode_runs()
+    runs = EVERYDAY_RUNS if EVERYDAY.fullmatch(piece) else _unicode_runs()
     words, end = [], 0
     for run in runs.finditer(piece):
         if run.start() > end:

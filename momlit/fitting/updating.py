@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/15_updating.ipynb #9a8118c2
+# %% ../../nbs/fitting/15_updating.ipynb #a205b5b5
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -13,30 +13,41 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.large import LargeCorpus
 from ..corpus.settings import TextSettings, keys_of
+from ..corpus.words import GAP, fold
 from ..engine.choice import open_engine
+from ..engine.parts import Progress
 from ..engine.threads import serial_blas
-from .em import Progress, refine_lda
+from .em import refine_lda
 from .fitted import FittedTopics
 from .pipeline import fit_topics
 from .single import refine_single
 from ..mixture.distance import match_topics, total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
-# %% ../../nbs/fitting/15_updating.ipynb #184bfe70
+# %% ../../nbs/fitting/15_updating.ipynb #a400c949
+def _reread(corpus: Corpus, words: list[str], text: TextSettings) -> Corpus:
+    """`corpus`, whose columns are `words`, as other settings would have counted it."""
+    if not isinstance(corpus, LargeCorpus) and corpus.documents is not None:
+        own = None if corpus.settings is None else corpus.settings.function
+        return Corpus.from_texts(
+            corpus.documents, settings=text, tokenizer=own, weights=corpus.weights
+        )
+    words = [fold(word) for word in words] if text.tokenizer == "standard" else words
+    spellings = dict(zip(keys_of(words, text), words, strict=True))
+    return corpus.recount([word for key, word in spellings.items() if key != GAP], text)
+
+
 def grown_corpus(fitted: FittedTopics, data: Any) -> Corpus:
-    """`data` as a corpus with its own vocabulary, and texts read by the model's settings."""
-    corpus, text = as_corpus(data), fitted.text
-    if corpus.documents is not None and text is not None and corpus.settings != text:
-        labels: dict[str, Any] = {
-            "ids": corpus.ids,
-            "metadata": corpus.metadata,
-            "weights": corpus.weights,
-        }
-        own = corpus.settings and corpus.settings.function
-        return Corpus.from_texts(corpus.documents, settings=text, tokenizer=own, **labels)
+    """`data` as a corpus with its own vocabulary, read by the model's text settings."""
+    corpus, text = as_corpus(data, settings=fitted.text), fitted.text
     if corpus.vocabulary is not None and fitted.vocabulary is not None:
-        return corpus
+        return (
+            corpus
+            if text is None or text == corpus.settings
+            else _reread(corpus, corpus.vocabulary, text)
+        )
     if corpus.vocabulary is not None or corpus.shape[1] != fitted.topics.shape[1]:
         raise ValueError(
             "Without the words of both the model and the new counts, their columns cannot be paired. "
@@ -79,7 +90,7 @@ def _drift(old: Matrix, new: Matrix) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/15_updating.ipynb #fa36b3e4
+# %% ../../nbs/fitting/15_updating.ipynb #8f0640f8
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -98,7 +109,7 @@ def update_topics(
         raise ValueError(f"n_new must be a whole number of topics, 0 or more, not {n_new!r}.")
     corpus, k = grown_corpus(fitted, data), fitted.n_topics
     old = normalised(carried_over(fitted, corpus.vocabulary))
-    engine = open_engine(*corpus.training(sample_weight), device, n_jobs)
+    engine = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
     options = {
         name: fitted.settings[name]
         for name in ("method", "refine", "random_state")
@@ -123,7 +134,7 @@ def update_topics(
     return replace(
         found,
         vocabulary=corpus.vocabulary or fitted.vocabulary,
-        text=fitted.text,
+        text=fitted.text or corpus.settings,
         names=fitted.names and fitted.names + [""] * n_new,
         settings=settings
         | {"n_topics": k + int(n_new), "drift": _drift(old, found.topics).tolist()},

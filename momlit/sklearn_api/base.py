@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['TopicModel']
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #5629e4f7
+# %% ../../nbs/sklearn_api/04_base.ipynb #c751195d
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,14 +12,19 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.large import counts_of, sample_corpus
+from ..engine.blocks import Block, Engine, to_numpy
+from ..engine.choice import open_engine
 from ..engine.counts import as_weights
-from ..evaluation.metrics import log_likelihood, split_tokens
+from ..engine.parts import Progress
+from ..evaluation.metrics import log_likelihood
+from ..evaluation.stability import assess
 from ..evaluation.table import Table
-from ..fitting.em import Progress
+from ..fitting.held_out import split_tokens
 from ..fitting.inference import infer, leading_topics
 from ..fitting.pipeline import fit_topics
 from ..fitting.updating import update_topics
-from ..mixture.model import Indices, Matrix
+from ..mixture.model import Indices, Matrix, Vector
 from .inputs import as_seed, checked, new_documents
 from .progress import reporting
 from .results import Results
@@ -63,7 +68,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #ef6b4492
+# %% ../../nbs/sklearn_api/04_base.ipynb #df2b2d7e
 class TopicModel(TransformerMixin, _Protocol):
     """What `LDA` and `SingleTopicModel` share."""
 
@@ -92,23 +97,25 @@ class TopicModel(TransformerMixin, _Protocol):
     ) -> Matrix:
         """`fit`, then `transform`, counting the words only once."""
         corpus = as_corpus(checked(X))
-        return self.fit(corpus, sample_weight=sample_weight)._shares(corpus)
+        return self.fit(corpus, sample_weight=sample_weight)._shares(counts_of(corpus))
 
     def transform(self, X: Any) -> Matrix:
         """Each document's share of each topic: shape (n, k), rows sum to one. Takes what `fit` takes."""
-        return self._shares(self._documents(X))
+        return self._shares(counts_of(self._documents(X)))
 
     def predict(self, X: Any) -> Indices:
         """Each document's leading topic, shape (n,), or -1 where it has no known word."""
-        corpus = self._documents(X)
-        return leading_topics(self._shares(corpus), np.diff(corpus.counts.indptr))
+        engine = self._engine(counts_of(self._documents(X)))
+        return leading_topics(self._shares(engine), np.concatenate(list(engine.map(_lengths))))
 
     def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-probability of half of each document's words, given the other half.
 
-        Higher is better. Pass documents that the model was not fitted on.
+        Higher is better. Pass documents that the model was not fitted on. A corpus on disk or on a
+        cluster is scored on a sample of five million tokens, unless `sample_weight` is given.
         """
         corpus = self._documents(X)
+        corpus = sample_corpus(corpus) if sample_weight is None else corpus
         weights = as_weights(
             corpus.weights if sample_weight is None else sample_weight, len(corpus)
         )
@@ -148,8 +155,6 @@ class TopicModel(TransformerMixin, _Protocol):
 
         The options, such as `n_resamples` and `level`, are those of `momlit.assess`.
         """
-        from momlit.evaluation.stability import assess
-
         with reporting(self.verbose) as progress:
             own = {
                 "n_jobs": self.n_jobs,
@@ -161,5 +166,12 @@ class TopicModel(TransformerMixin, _Protocol):
     def _documents(self, data: Any) -> Corpus:
         return new_documents(self._fitted, data, type(self).__name__)
 
-    def _shares(self, documents: Any) -> Matrix:
-        return infer(self._fitted, documents, device=self.device, n_jobs=self.n_jobs)
+    def _engine(self, counts: Any) -> Engine:
+        return open_engine(counts, device=self.device, n_jobs=self.n_jobs)
+
+    def _shares(self, counts: Any) -> Matrix:
+        return infer(self._fitted, self._engine(counts))
+
+
+def _lengths(block: Block) -> Vector:
+    return np.array(to_numpy(block.lengths))

@@ -13,33 +13,27 @@ from sklearn.utils import check_array
 from ..corpus.corpus import Corpus, as_corpus
 from ..fitting.fitted import FittedTopics
 
-# %% ../../nbs/sklearn_api/01_inputs.ipynb #795afd8a
+# %% ../../nbs/sklearn_api/01_inputs.ipynb #0895a022
+def _holds_numbers(data: Any) -> bool:
+    return issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind in "biufc")
+
+
 def checked(data: Any) -> Any:
     """`data` itself, unless it is an array of numbers that cannot be a table of counts."""
-    numbers = issparse(data) or (isinstance(data, np.ndarray) and data.dtype.kind in "biufc")
-    if numbers and (data.ndim != 2 or 0 in data.shape or data.dtype.kind == "c"):
+    if _holds_numbers(data) and (data.ndim != 2 or 0 in data.shape or data.dtype.kind == "c"):
         check_array(data, accept_sparse=True)
     return data
 
-# %% ../../nbs/sklearn_api/01_inputs.ipynb #d9216dda
+# %% ../../nbs/sklearn_api/01_inputs.ipynb #c1fb680f
 def new_documents(fitted: FittedTopics, data: Any, owner: str) -> Corpus:
     """`data` as a corpus with the columns of `fitted`. `owner` names the estimator in errors."""
     d = fitted.topics.shape[1]
-    width = data.shape[1] if issparse(checked(data)) else d
-    if width == d:
-        corpus = as_corpus(data, fitted.vocabulary, fitted.text)
-        counted_here = corpus.documents is not None and not isinstance(data, Corpus)
-        if fitted.vocabulary is None and counted_here:
-            raise ValueError(
-                "This model was fitted on counts without their words, so it cannot read texts. "
-                "Pass counts, or fit it on Corpus.from_counts(counts, vocabulary)."
-            )
-        if (width := corpus.shape[1]) == d:
-            return corpus
-    raise ValueError(
-        f"X has {width} features, but {owner} is expecting {d} features as input. "
-        "Count new documents with the vocabulary that the model was fitted on."
-    )
+    if _holds_numbers(checked(data)) and data.shape[1] != d:
+        raise ValueError(
+            f"X has {data.shape[1]} features, but {owner} is expecting {d} features as input. "
+            "Count new documents with the vocabulary that the model was fitted on."
+        )
+    return as_corpus(data, fitted.vocabulary, fitted.text, n_words=d)
 
 # %% ../../nbs/sklearn_api/01_inputs.ipynb #dabce65f
 def as_seed(random_state: Any) -> Any:

@@ -3,13 +3,13 @@
 # %% auto #0
 __all__ = ['reporting']
 
-# %% ../../nbs/sklearn_api/02_progress.ipynb #9c609ac9
+# %% ../../nbs/sklearn_api/02_progress.ipynb #6f0132a3
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..fitting.em import Progress
+from ..engine.parts import Progress
 
 # %% ../../nbs/sklearn_api/02_progress.ipynb #815856aa
 class _Lines:

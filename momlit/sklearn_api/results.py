@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #ee821fad
+# %% ../../nbs/sklearn_api/03_results.ipynb #c74e61a4
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -11,10 +11,9 @@ from typing import Any, Self
 from sklearn.exceptions import NotFittedError
 
 from ..corpus.atomic import FilePath
-from ..corpus.columns import as_list
 from ..corpus.corpus import Corpus
 from ..evaluation import meaning, trends
-from ..evaluation.inputs import check_topic
+from ..evaluation.naming import renamed
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.storage import save_model
@@ -60,7 +59,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #7c2fa982
+# %% ../../nbs/sklearn_api/03_results.ipynb #8cbb01c3
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -94,19 +93,7 @@ class Results(_Attributes):
 
     def rename(self, names: Mapping[int, str] | Iterable[str]) -> Self:
         """Name some topics, as `{3: "Trade"}`, or all of them, as a list. "" removes a name."""
-        fitted = self._fitted
-        if not isinstance(names, Mapping):
-            names = dict(enumerate(as_list(names, "The names")))
-            if len(names) != fitted.n_topics:
-                raise ValueError(
-                    f"Give {fitted.n_topics} names, or a dictionary such as {{0: 'Trade'}}."
-                )
-        renamed = list(fitted.names or [""] * fitted.n_topics)
-        for topic, name in names.items():
-            if not isinstance(name, str):
-                raise ValueError(f"A topic's name must be a string, not {name!r}.")
-            renamed[check_topic(fitted, topic)] = str(name)
-        self.fitted_ = replace(fitted, names=renamed)
+        self.fitted_ = renamed(self._fitted, names)
         return self
 
     def set_vocabulary(self, words: Any) -> Self:

@@ -2,13 +2,13 @@
 
 # %% auto #0
 __all__ = ['MEMORY_PER_BYTE', 'Batch', 'read_batches', 'largest_input', 'read_whole', 'read_counted', 'vocabulary_of',
-           'read_source', 'read_corpus']
+           'read_source', 'open_paths', 'read_corpus']
 
-# %% ../../nbs/corpus/15_reading.ipynb #1b037193
+# %% ../../nbs/corpus/15_reading.ipynb #dd8175d3
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -195,7 +195,26 @@ def read_source(
         raise ValueError(f"This file holds counts, not texts. Leave out {', '.join(unused)}.")
     return as_corpus(read_counted(source, n_words or len(known[0] or ())), *known), None
 
-# %% ../../nbs/corpus/15_reading.ipynb #106bb48f
+# %% ../../nbs/corpus/15_reading.ipynb #d6384bfc
+def open_paths(
+    source: Any,
+    columns: Sequence[str | None],
+    note: Callable[[str], None] | None,
+    options: dict[str, Any],
+) -> AbstractContextManager[Source]:
+    """Open one path or several. The options of `Layout` are taken out of `options`."""
+    several = isinstance(source, Iterable) and not isinstance(source, str)
+    names = list(source) if several else [source]
+    if not all(isinstance(name, str | os.PathLike) for name in names):
+        raise ValueError(
+            "read_corpus takes paths or a data frame. For lists, see Corpus.from_texts."
+        )
+    if isinstance(options.get("vocabulary"), str | os.PathLike):
+        options["vocabulary_file"] = options.pop("vocabulary")
+    layout = Layout(**{f.name: options.pop(f.name) for f in fields(Layout) if f.name in options})
+    return open_source(names, layout, columns, note)
+
+# %% ../../nbs/corpus/15_reading.ipynb #b3abe8e9
 def read_corpus(
     source: Any,
     text: str | None = None,
@@ -211,17 +230,15 @@ def read_corpus(
     of each choice that was made, such as a sheet. The options are those of `Layout` (`format`,
     `encoding`, `delimiter`, `quotes`, `header_row`, `sheet`, `vocabulary_file`) and of
     `Corpus.from_texts`. With a model's `vocabulary` and `settings`, the result has its columns.
+
+    The folder of a prepared corpus, or a Dask collection, gives a `LargeCorpus`, which stays where
+    it is.
     """
+    from momlit.corpus.routes import read_large
+
+    if (large := read_large(source, text, id, weights, options)) is not None:
+        return large
     if is_table(source) or isinstance(source, dict):
         return Corpus.from_table(source, text, id, weights, **options)
-    several = isinstance(source, Iterable) and not isinstance(source, str)
-    names = list(source) if several else [source]
-    if not all(isinstance(name, str | os.PathLike) for name in names):
-        raise ValueError(
-            "read_corpus takes paths or a data frame. For lists, see Corpus.from_texts."
-        )
-    if isinstance(options.get("vocabulary"), str | os.PathLike):
-        options["vocabulary_file"] = options.pop("vocabulary")
-    layout = Layout(**{f.name: options.pop(f.name) for f in fields(Layout) if f.name in options})
-    with open_source(names, layout, (text, id, weights), note) as opened:
+    with open_paths(source, (text, id, weights), note, options) as opened:
         return read_source(opened, text, id, weights, **options)[0]

@@ -74,13 +74,13 @@ class Span:
     scale: float  # brings the parts' own weights to a mean of one
     weights: Vector | None  # takes their place
 
-# %% ../../nbs/engine/10_parts.ipynb #3e8dbe3b
+# %% ../../nbs/engine/10_parts.ipynb #c3d4768d
 @dataclass(frozen=True, eq=False)
 class Parts:
     """Counts, shape (n, d), that are kept elsewhere. `read` turns one of the `items` into `Rows`.
 
     With a Dask `client` the items are read on its workers, and may be futures. Otherwise `scratch`
-    is the folder for the state of blocks.
+    is the folder for the state of blocks, and `owner` whatever keeps temporary items in being.
     """
 
     items: Sequence[Any]
@@ -89,6 +89,7 @@ class Parts:
     n_words: int
     client: Any = None
     scratch: str | None = None
+    owner: Any = None
 
     @cached_property
     def starts(self) -> Indices:

@@ -10,14 +10,16 @@ from .alternating import fit_factors
 from ..mixture.model import Mixture, Tensor
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/09_als.ipynb #4057e2f3
+# %% ../../nbs/decompositions/09_als.ipynb #aebff943
 def least_squares(mode: int, gram: Tensor, product: Tensor, factor: Tensor) -> Tensor:
     """Solve G H = P for each start."""
-    pull = 1e-12 * gram.trace(axis1=1, axis2=2)[:, None, None] + 1e-300
+    pull = 1e-4 * gram.trace(axis1=1, axis2=2)[:, None, None] + 1e-300
     inverse = np.linalg.inv(gram + pull * np.eye(gram.shape[1]))
     return np.asarray(factor + inverse @ (product - gram @ factor))
 
 
-def als(moments: Moments, k: int, rng: np.random.Generator, starts: int = 32) -> Mixture:
+def als(
+    moments: Moments, k: int, rng: np.random.Generator, starts: int = 24, guided: bool = True
+) -> Mixture:
     """Unconstrained least squares on M3. Topics and weights can come out negative."""
-    return fit_factors(moments, k, rng, lambda: least_squares, -np.inf, starts)
+    return fit_factors(moments, k, rng, lambda: least_squares, -np.inf, starts, guided)

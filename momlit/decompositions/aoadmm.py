@@ -30,7 +30,9 @@ class Admm:
         self.duals[mode] = np.asarray(dual)
         return factor
 
-# %% ../../nbs/decompositions/10_aoadmm.ipynb #875d3a2e
-def aoadmm(moments: Moments, k: int, rng: np.random.Generator, starts: int = 100) -> Mixture:
+# %% ../../nbs/decompositions/10_aoadmm.ipynb #214930f5
+def aoadmm(
+    moments: Moments, k: int, rng: np.random.Generator, starts: int = 100, guided: bool = True
+) -> Mixture:
     """Algorithm 2 of Sobhani and others: non-negative least squares on M3."""
-    return fit_factors(moments, k, rng, Admm, 0.0, starts)
+    return fit_factors(moments, k, rng, Admm, 0.0, starts, guided)

@@ -18,15 +18,16 @@ format:
     grid:
       sidebar-width: 280px
       body-width: 920px
-      margin-width: 200px
+      margin-width: 230px
     filters:
       - at: post-quarto
         path: equations.lua
 
-# (1) to (8) are the paper's equations on every page, so a page numbers its own in roman.
+# Arabic numbers are the paper's on every page, so a page counts its own in roman and in letters.
 crossref:
   eq-labels: roman i
   eq-prefix: equation
+  fig-labels: alpha A
 
 # Pages show the outputs stored in the notebooks.
 execute:

@@ -7,6 +7,7 @@ toc-depth: 2
 import inspect
 import re
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -33,18 +34,23 @@ def entry(name: str, item: Any) -> str:
     """The call and the docstring, with numpydoc's headings made bold."""
     text = re.sub(r"^(\w[\w ]*)\n-{3,}$", r"**\1**\n", inspect.getdoc(item) or "", flags=re.M)
     text = re.sub(r"^(\w[\w, ]*) : (.*)\n {4}", r"\n`\1` (\2)\n:   ", text, flags=re.M)
-    shown = call(name, item) if callable(item) else f"```python\n{name}\n```"
-    return f"{shown}\n\n{text}\n"
+    return f"{call(name, item)}\n\n{text}\n" if callable(item) else f"{text}\n"
+
+
+def is_ours(item: Any) -> bool:
+    """Whether momlit wrote this, as scikit-learn adds methods of its own to our classes."""
+    return callable(item) and str(inspect.unwrap(item).__module__).startswith("momlit")
 
 
 def members(cls: type) -> dict[str, Any]:
     """The documented public methods and properties that momlit defines for a class."""
-    ours = [base for base in cls.__mro__ if base.__module__.startswith("momlit")]
+    ours = [base for base in cls.__mro__ if is_ours(base)]
     found = {name: getattr(cls, name) for base in ours for name in vars(base) if name[0] != "_"}
     return {
         name: member
         for name, member in found.items()
-        if (inspect.isroutine(member) or isinstance(member, property)) and inspect.getdoc(member)
+        if isinstance(member, property | cached_property) or is_ours(member)
+        if inspect.getdoc(member)
     }
 
 

@@ -11,14 +11,14 @@ from scipy.sparse import csr_array
 
 from .model import Indices, Mixture, Seed, Vector, normalised
 
-# %% ../../nbs/mixture/02_generator.ipynb #5169a30b
+# %% ../../nbs/mixture/02_generator.ipynb #87cfa28e
 def draw(probabilities: Vector, size: int, rng: np.random.Generator) -> Indices:
     """Draw `size` indices from a discrete distribution by inverting its CDF."""
     cdf = np.cumsum(probabilities)
     cdf /= cdf[-1]
     darts = rng.random(size)
-    cells = 1 << int(min(8 * len(cdf), size // 8)).bit_length()  # a power of two scales exactly
-    guide = np.searchsorted(cdf, np.arange(cells) / cells, side="right")
+    cells = 1 << int(min(8 * len(cdf), size)).bit_length()  # a power of two scales exactly
+    guide = np.cumsum(np.bincount(np.ceil(cdf * cells).astype(np.intp)))  # steps left of each cell
     drawn = guide[(darts * cells).astype(np.intp)]
     short = np.flatnonzero(cdf[drawn] <= darts)
     drawn[short] = np.searchsorted(cdf, darts[short], side="right")

@@ -147,6 +147,7 @@ def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
         ("text\nGood, but dear\nLoud, and slow\n", ["Good, but dear", "Loud, and slow"]),
         ('Q1\n"Good, but dear"\n""\n \nLoud\n', ["Good, but dear", "", "Loud"]),
         ("Why did you leave us after so short a time?\nToo dear\n", ["Too dear"]),
+        ("nr,Reasons for leaving us after one year\n1,Too dear\n", ["Too dear"]),
         (",reply\n0,Too dear\n1,Too loud\n", ["Too dear", "Too loud"]),
         ("1,Too dear\n2,Too loud\n", ["Too dear", "Too loud"]),
         (
@@ -165,8 +166,9 @@ def test_tables_with_little_to_go_by(tmp_path, content, texts):
 
 def test_a_cell_may_be_a_book(tmp_path):
     book = "A line of the book, with a comma.\n" * 20_000
-    path = write(tmp_path / "a.csv", as_csv([["nr", "story"], [1, book], [2, book]]))
-    assert read_corpus(path).texts == [book, book]
+    for name in ("a.csv", "no suffix"):
+        path = write(tmp_path / name, as_csv([["nr", "story"], [1, book], [2, book]]))
+        assert read_corpus(path).texts == [book, book]
 
 
 def test_lines_keep_their_places(tmp_path):
@@ -349,7 +351,7 @@ def count_files(counts):
 @quick
 @given(st.lists(st.lists(st.integers(0, 3), min_size=3, max_size=3), min_size=1, max_size=5))
 def test_any_counts_survive_each_format(tmp_path, counts):
-    write(tmp_path / "vocab.txt", "apple\r\npear\r\nplum\r\n")
+    write(tmp_path / "a.vocab", "apple\r\npear\r\nplum\r\n")
     for name, content in count_files(np.array(counts)).items():
         corpus = read_corpus(write(tmp_path / name, content))
         assert corpus.counts.toarray().tolist() == counts
@@ -363,6 +365,12 @@ def test_counts_are_known_by_their_content_and_checked_against_their_words(tmp_p
         assert read_corpus(path).counts.sum() == 6 and read_corpus(path).vocabulary is None
         with pytest.raises(ValueError, match="3 words, but few has 2"):
             read_corpus(path, vocabulary=write(tmp_path / "few", "apple\npear\n"))
+
+
+def test_the_vocabulary_of_another_corpus_is_not_borrowed(tmp_path):
+    path, words = write(tmp_path / "a.ldac", "1 0:2\n"), write(tmp_path / "vocab.txt", "a\nb\nc\n")
+    assert read_corpus(path).vocabulary is None
+    assert read_corpus(path, vocabulary_file=words).vocabulary == ["a", "b", "c"]
 
 
 def test_svmlight_may_count_from_zero(tmp_path):

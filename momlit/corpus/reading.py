@@ -148,21 +148,22 @@ def read_whole(
         _check_size(sum(table.nbytes for table in tables), limit)
     return Batch(concatenate(tables), batch.columns)
 
-# %% ../../nbs/corpus/15_reading.ipynb #8a56f9dd
+# %% ../../nbs/corpus/15_reading.ipynb #4f79e2d5
 def read_counted(source: Source, n_words: int = 0) -> Corpus:
     """The corpus in a file of counts. A file that does not say has at least `n_words` words."""
     ((name, path),) = source.files.items()
     _check_size(source.estimated_bytes(), largest_input())
     with naming(path):
-        words = vocabulary_of(source)
+        file, named = vocabulary_of(source), source.layout.vocabulary_file is not None
+        counts, words = read_counts(
+            path, source.formats[name], file, source.layout.encoding, n_words, named
+        )
         source.note(
-            f"The words are those of {words.name}."
-            if words
+            f"The words are those of {file.name}."
+            if file and words
             else "There is no vocabulary file, so words are known by their numbers (see --vocabulary)."
         )
-        return Corpus.from_counts(
-            *read_counts(path, source.formats[name], words, source.layout.encoding, n_words)
-        )
+        return Corpus.from_counts(counts, words)
 
 
 def vocabulary_of(source: Source) -> Path | None:

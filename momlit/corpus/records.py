@@ -3,25 +3,18 @@
 # %% auto #0
 __all__ = ['records_to_table', 'concatenate', 'read_json', 'read_parquet', 'read_lines', 'read_documents']
 
-# %% ../../nbs/corpus/12_records.ipynb #15199a67
+# %% ../../nbs/corpus/12_records.ipynb #9ba7c9d8
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from io import BufferedReader
 from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from momlit.corpus.streams import (
-    BATCH_SIZE,
-    ROW_SIZE,
-    batched,
-    naming,
-    open_bytes,
-    open_text,
-    unpacker,
-)
+from .streams import BATCH_SIZE, ROW_SIZE, batched, naming, open_bytes, open_text
 
 # %% ../../nbs/corpus/12_records.ipynb #de270e9b
 _encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -132,14 +125,16 @@ def read_json(
             if records := _records_in(_parse(text, start[0][0])):
                 yield records_to_table(records)
 
-# %% ../../nbs/corpus/12_records.ipynb #61904635
+# %% ../../nbs/corpus/12_records.ipynb #71c09aed
 def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
     """Yield the rows of a Parquet file, with nested fields spread into dotted columns."""
     from pyarrow.parquet import ParquetFile
 
     with open_bytes(path) as stream:
         try:
-            source = pa.BufferReader(stream.read()) if unpacker(path) else stream
+            source = (
+                stream if isinstance(stream, BufferedReader) else pa.BufferReader(stream.read())
+            )
             file = ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
             about = file.metadata
             total = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))

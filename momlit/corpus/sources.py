@@ -4,7 +4,7 @@
 __all__ = ['SUFFIXES', 'FORMATS', 'COUNT_FORMATS', 'TEXT_SUFFIXES', 'SIGNATURES', 'OPENINGS', 'find_format', 'Layout', 'Source',
            'open_source']
 
-# %% ../../nbs/corpus/14_sources.ipynb #6d560813
+# %% ../../nbs/corpus/14_sources.ipynb #57204b45
 import codecs
 import os
 import re
@@ -19,12 +19,12 @@ from . import grids, records
 from .atomic import FilePath
 from momlit.corpus.streams import (
     BATCH_SIZE,
+    PACKED_SUFFIXES,
     as_files,
     naming,
     open_bytes,
     open_text,
     unpacked_name,
-    unpacker,
 )
 
 # %% ../../nbs/corpus/14_sources.ipynb #09f64e2d
@@ -140,7 +140,7 @@ class Layout:
         except LookupError as error:
             raise ValueError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
 
-# %% ../../nbs/corpus/14_sources.ipynb #54e6dea0
+# %% ../../nbs/corpus/14_sources.ipynb #85eb689b
 @dataclass(frozen=True)
 class Source:
     """Input files by name, each with its format. `note` hears of each choice that was made."""
@@ -164,7 +164,7 @@ class Source:
         )
 
     def _is_packed(self, name: str) -> bool:
-        return self.formats[name] in ("excel", "parquet") or bool(unpacker(self.files[name]))
+        return self.formats[name] in ("excel", "parquet") or name.lower().endswith(PACKED_SUFFIXES)
 
     def tables(self, size: int = BATCH_SIZE) -> Iterator[tuple[Path | None, pa.Table]]:
         """Yield each batch of about `size` characters, with its file unless that is a document."""

@@ -1,0 +1,164 @@
+"""Time the `momlit` command from start to exit, then each file format and the model file.
+
+python benchmarks/command_line.py DATA_FOLDER [--repeats 3] [--only commands formats outputs]
+"""
+
+import argparse
+import gzip
+import os
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from scipy.io import mmwrite
+
+from momlit.cli.results import document_rows, save_table
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.reading import read_corpus, read_counted, read_whole
+from momlit.corpus.sources import open_source
+from momlit.fitting.fitted import FittedTopics
+from momlit.fitting.storage import load_model, save_model
+
+MOMLIT = str(Path(sysconfig.get_path("scripts"), "momlit"))
+
+# What `momlit fit` does, short of stability and the report. Given no folder, it only fits.
+PEER = """
+import gzip, json, pickle, sys
+import numpy as np
+from sklearn.decomposition import LatentDirichletAllocation
+from sklearn.feature_extraction.text import CountVectorizer
+
+texts = [json.loads(line)["text"] for line in gzip.open(sys.argv[1], "rt", encoding="utf-8")]
+counter = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
+counts = counter.fit_transform(texts)
+model = LatentDirichletAllocation(20, random_state=0).fit(counts)
+if sys.argv[2:]:
+    words = counter.get_feature_names_out()[np.argsort(-model.components_)[:, :50]]
+    np.savetxt(sys.argv[2] + "/topics.csv", words, "%s", ",", encoding="utf-8")
+    np.savetxt(sys.argv[2] + "/documents.csv", model.transform(counts), "%.7f", ",")
+    with open(sys.argv[2] + "/model.pickle", "wb") as file:
+        pickle.dump((counter, model), file)
+"""
+
+
+def seconds(call: Callable[[], object], repeats: int) -> tuple[float, float]:
+    """The median wall time of a call, and its median CPU time, child processes included."""
+    walls, cpus = [], []
+    for _ in range(repeats):
+        wall, cpu = time.perf_counter(), sum(os.times()[:4])
+        call()
+        walls.append(time.perf_counter() - wall)
+        cpus.append(sum(os.times()[:4]) - cpu)
+    return median(walls), median(cpus)
+
+
+def heading(*names: str) -> None:
+    print(f"\n| {' | '.join(names)} |\n| --- |{' ---: |' * (len(names) - 1)}")
+
+
+def row(name: str, *values: float) -> None:
+    print(f"| {name} | {' | '.join(f'{value:.2f}' for value in values)} |", flush=True)
+
+
+def commands(news: Path, scratch: Path, repeats: int) -> None:
+    """Whole processes. Python may keep its bytecode, as it does after any installation."""
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+
+    def timed(*command: object, repeats: int = repeats, **more: str) -> tuple[float, float]:
+        options = {"check": True, "capture_output": True, "env": environment | more}
+        return seconds(lambda: subprocess.run(list(map(str, command)), **options), repeats)
+
+    small, out = scratch / "small.csv", scratch / "out"
+    pd.read_json(news, lines=True).sample(500, random_state=0).to_csv(small, index=False)
+    fit, given = [MOMLIT, "fit", "-o", out], ["-k", 20, "--model", "lda"]
+    timed(*fit, small, repeats=1)
+    heading("Command", "Seconds", "CPU seconds")
+    row("`momlit --help`", *timed(MOMLIT, "--help"))
+    first = timed(*fit, small, repeats=1, NUMBA_CACHE_DIR=str(scratch / "kernels"))
+    row("`momlit fit`, 500 documents, first run with compilation", *first)
+    row("`momlit fit`, 500 documents, later runs", *timed(*fit, small))
+    row("`momlit fit`, 20 Newsgroups, k and model chosen", *timed(*fit, news))
+    ours = timed(*fit, news, *given)
+    row("`momlit fit -k 20 --model lda`, 20 Newsgroups, with stability and report", *ours)
+    row(
+        "`momlit apply`, 20 Newsgroups", *timed(MOMLIT, "apply", out, news, "-o", scratch / "a.csv")
+    )
+    for name, rest in (("that does the same, with no report", [scratch]), ("that only fits", [])):
+        peer = timed(sys.executable, "-c", PEER, news, *rest)
+        row(f"A scikit-learn script {name}", *peer)
+        row("… as a multiple of momlit's time", peer[0] / ours[0], peer[1] / ours[1])
+
+
+def formats(news: Path, scratch: Path, repeats: int) -> None:
+    """The same documents in each format, read as far as a table or a matrix of counts."""
+    frame = pd.read_json(news, lines=True)
+    frame.to_csv(scratch / "news.csv", index=False)
+    frame.to_csv(scratch / "news-utf16.tsv", index=False, sep="\t", encoding="utf-16")
+    frame.to_json(scratch / "news.json", orient="records")
+    frame.to_json(scratch / "news.jsonl", orient="records", lines=True)
+    (scratch / "news.jsonl.gz").write_bytes(gzip.compress((scratch / "news.jsonl").read_bytes(), 6))
+    frame.to_parquet(scratch / "news.parquet")
+    cells = frame.assign(text=frame.text.str[:32_000])  # the most that Excel holds
+    options = {"options": {"strings_to_formulas": False, "strings_to_urls": False}}
+    cells.to_excel(scratch / "news.xlsx", index=False, engine="xlsxwriter", engine_kwargs=options)
+    lines = "".join(" ".join(text.split()) + "\n" for text in frame.text)
+    (scratch / "news.txt").write_text(lines, "utf-8")
+    (scratch / "news-folder").mkdir()
+    for number, text in enumerate(frame.text):
+        (scratch / "news-folder" / f"{number}.txt").write_text(text, "utf-8")
+    counts = read_corpus(news).counts
+    mmwrite(scratch / "news.mtx", counts)
+    pairs = np.split(
+        np.char.add(counts.indices.astype(str), np.char.mod(":%d", counts.data)),
+        counts.indptr[1:-1],
+    )
+    (scratch / "news.ldac").write_text("".join(f"{len(p)} {' '.join(p)}\n" for p in pairs))
+
+    def read(path: Path) -> object:
+        with open_source(path) as source:
+            return read_counted(source) if source.holds_counts else read_whole(source)
+
+    heading("Reading 20 Newsgroups, before counting words", "Seconds", "CPU seconds")
+    for path in sorted(scratch.glob("news*")):
+        row(f"`{path.name}`", *seconds(lambda path=path: read(path), repeats))
+
+
+def outputs(news: Path, scratch: Path, repeats: int) -> None:
+    """A large model file, and a large table of shares."""
+    rng, path = np.random.default_rng(0), scratch / "large.momlit"
+    words = [f"word{r}" for r in range(100_000)]
+    fitted = FittedTopics(
+        rng.dirichlet(np.ones(100_000), 100), np.full(100, 0.01), vocabulary=words
+    )
+    heading("Output", "Seconds", "CPU seconds")
+    row("Save 100 topics of 100,000 words", *seconds(lambda: save_model(fitted, path), repeats))
+    row("Load them", *seconds(lambda: load_model(path), repeats))
+    corpus, shares = Corpus.from_counts(np.ones((10**6, 1))), rng.dirichlet([0.1] * 20, 10**6)
+
+    def write() -> None:
+        save_table(document_rows(corpus, shares, None), scratch / "shares.csv")
+
+    row("Write 20 shares for each of a million documents", *seconds(write, repeats))
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (commands, formats, outputs)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder with 20newsgroups.jsonl.gz")
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            parts[name](arguments.data / "20newsgroups.jsonl.gz", Path(scratch), arguments.repeats)
+
+
+if __name__ == "__main__":
+    main()

@@ -35,7 +35,7 @@ from .store import Store
 from ..engine.count_blocks import CountFile, reading
 from ..engine.parts import Size
 
-# %% ../../nbs/corpus/24_prepared.ipynb #fea7d59c
+# %% ../../nbs/corpus/24_prepared.ipynb #d89d4aea
 MANIFEST, FORMAT, VERSION = "corpus.manifest", "momlit corpus", 1
 _OURS = re.compile(r"corpus\.manifest|(counts|passages|documents)-\d+\.arrow|\.DS_Store")
 
@@ -63,7 +63,12 @@ def drafting(path: FilePath, inputs: Sequence[FilePath] = ()) -> Iterator[Path]:
     if Path(path).resolve() == Path.cwd().resolve():
         raise ValueError("A prepared corpus needs a folder of its own, not the current one.")
     with replacing(path, inputs, folder=True) as draft:
-        yield draft
+        try:
+            yield draft
+        except BaseException:
+            # Threads and workers may still be writing. Under another name they cannot find it.
+            draft.rename(draft.with_name(f"{draft.name}.abandoned"))
+            raise
         _check_replaceable(Path(path))
 
 # %% ../../nbs/corpus/24_prepared.ipynb #807d0df1

@@ -3,9 +3,9 @@
 # %% auto #0
 __all__ = ['CAPACITY', 'Surveyor', 'Fetch', 'Survey', 'merge_stream', 'choose_words', 'Measure', 'Options', 'count_part']
 
-# %% ../../nbs/corpus/23_surveying.ipynb #d4333065
+# %% ../../nbs/corpus/23_surveying.ipynb #332f662e
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,7 +104,7 @@ def _spread(measures: Sequence[Measure], fetch: Fetch, size: int) -> list[Docume
     rows = np.array(spread_sample(positions, size), dtype=np.int64)
     return [document for found in fetch(list(locate(starts, rows))) for document in found]
 
-# %% ../../nbs/corpus/23_surveying.ipynb #c67e29d3
+# %% ../../nbs/corpus/23_surveying.ipynb #dd74f576
 class Options:
     """The options of `Corpus.from_texts`, checked before any text is read."""
 
@@ -115,6 +115,8 @@ class Options:
         names = [field.name for field in fields(Limits) if field.name in options]
         self.limits = Limits(**{name: self.given.pop(name) for name in names})
         self.known = {name: self.given.pop(name, None) for name in ("vocabulary", "settings")}
+        if self.known["settings"] is not None and self.limits == Limits():
+            self.limits = Limits(**self.known["settings"].limits)
         settle([""], **self.given)
 
     def decide(
@@ -134,6 +136,8 @@ class Options:
             known = Corpus.from_texts(sample, **self.known, **given)
             vocabulary, settings = known.vocabulary, known.settings
         settings = settings or settle(sample, **given)
+        if vocabulary is None:
+            settings = replace(settings, limits=asdict(self.limits))
         if find:
             sample = _spread(measures, fetch, phrase_sample_size(n, length, all_texts))
             settings = replace(settings, phrases=phrases_in(sample, settings))

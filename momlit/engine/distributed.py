@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['DaskEngine']
 
-# %% ../../nbs/engine/15_distributed.ipynb #82dd9c71
-from collections import Counter, UserDict
+# %% ../../nbs/engine/15_distributed.ipynb #d8c3f08c
+from collections import UserDict
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from functools import partial, reduce
@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 from .blocks import Engine, Result, Sums, add_sums
 from .cluster import Future, cluster_threads, in_order, share, submit, tree, watch
 from .memory import SparseBlock
-from .parts import Parts, Progress, Rows, load_block, locate
+from .parts import Parts, Progress, Rows, Span, load_block, locate
 from .threads import count_threads, serial_blas
 from ..mixture.model import Indices, Vector
 
@@ -39,18 +39,23 @@ class _State(UserDict[str, np.ndarray]):
         del self.data[name]
         self.changed = True
 
-# %% ../../nbs/engine/15_distributed.ipynb #8708d1b0
+# %% ../../nbs/engine/15_distributed.ipynb #db7ed84d
 _Outcome = tuple[tuple[bool, Any], list[dict[str, np.ndarray]]]
 
 
-def _run(call: Any, add: bool, before: Any, *blocks: SparseBlock) -> _Outcome:
+def _load(spans: list[Span], read: Callable[[Any], Rows], *items: Any) -> list[SparseBlock]:
+    first = spans[0].parts[0]
+    return [load_block(span, read, *(items[p - first] for p in span.parts)) for span in spans]
+
+
+def _run(call: Any, add: bool, before: _Outcome | None, blocks: list[SparseBlock]) -> _Outcome:
     """Whether the state changed and the results, or their sum. Then each block's new state."""
     (step, arguments), states = call, [_State() for _ in blocks]
 
     def on_block(number: int) -> Any:
         block = copy(blocks[number])
         block.state = states[number]
-        states[number].data.update(before[number] if before else {})
+        states[number].data.update(before[1][number] if before else {})
         return step(block, *arguments)
 
     with serial_blas():
@@ -76,7 +81,7 @@ def _take(read: Callable[[Any], Rows], item: Any, rows: Indices) -> Rows:
 def _block_size(block: SparseBlock) -> int:
     return int(sum(array.nbytes for array in (*block.rows, block.lengths, block.weights)))
 
-# %% ../../nbs/engine/15_distributed.ipynb #63fee462
+# %% ../../nbs/engine/15_distributed.ipynb #f32cf59e
 class DaskEngine(Engine):
     """Counts in parts, as blocks on the workers of `parts.client`."""
 
@@ -94,34 +99,28 @@ class DaskEngine(Engine):
         spans = parts.spans(len(places), self.weights)
         shards = np.array_split(np.arange(len(spans)), min(len(places), len(spans)))
 
-        def load(number: int, place: str | None) -> Future:
-            span = spans[number]
-            work, items = (
-                partial(load_block, span, parts.read),
-                [parts.items[p] for p in span.parts],
+        self.shards, self.sizes = [], [len(shard) for shard in shards]
+        for number, shard in enumerate(shards):
+            own = spans[shard[0] : shard[-1] + 1]
+            items = parts.items[own[0].parts[0] : own[-1].parts[-1] + 1]
+            work, place = (
+                partial(_load, own, parts.read),
+                places[number * len(places) // len(shards)],
             )
-            return submit(self.client, work, *items, near=place)
-
-        self.shards = [
-            [load(number, places[at * len(places) // len(shards)]) for number in shard]
-            for at, shard in enumerate(shards)
-        ]
+            self.shards.append(submit(self.client, work, *items, near=place))
         self.states: Sequence[Future | None] = [None] * len(shards)
-        watch(self.client, [b for shard in self.shards for b in shard], "loading blocks", progress)
+        watch(self.client, self.shards, "loading blocks", progress)
 
     def _start(self, call: Any, add: bool) -> tuple[list[Future], list[Future]]:
-        """Send a pass to where the blocks are now. Return each shard's output and new state."""
-        client, outputs, states = self.client, [], []
-        holders = client.who_has([block for shard in self.shards for block in shard])
-        call = share(client, call)
-        for shard, before in zip(self.shards, self.states, strict=True):
-            homes = Counter(worker for block in shard for worker in holders.get(block.key, ()))
-            near = [worker for worker, _ in homes.most_common(1)]
-            outcome = submit(client, _run, call, add, before, *shard, near=near)
-            outputs.append(submit(client, getitem, outcome, 0))
-            states.append(submit(client, getitem, outcome, 1))
+        """Send a pass to where each shard last ran. Return the outputs and the new states."""
+        client, states = self.client, []
+        latest = [state or shard for shard, state in zip(self.shards, self.states, strict=True)]
+        holders, call = client.who_has(latest), share(client, call)
+        for shard, before, last in zip(self.shards, self.states, latest, strict=True):
+            near = list(holders.get(last.key, ()))
+            states.append(submit(client, _run, call, add, before, shard, near=near))
         self.passes += 1
-        return outputs, states
+        return [submit(client, getitem, state, 0) for state in states], states
 
     def sum(self, step: Callable[..., Sums], *arguments: Any) -> Sums:
         outputs, states = self._start((step, arguments), add=True)
@@ -137,8 +136,8 @@ class DaskEngine(Engine):
         watch(self.client, outputs, f"pass {self.passes} on the cluster", self.progress)
         results = (
             submit(self.client, _result, output, number)
-            for output, shard in zip(outputs, self.shards, strict=True)
-            for number in range(len(shard))
+            for output, size in zip(outputs, self.sizes, strict=True)
+            for number in range(size)
         )
         for changed, result in in_order(results, ahead=2):
             if changed:

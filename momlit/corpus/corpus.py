@@ -94,7 +94,7 @@ def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of(map(len, rows))), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #44b55842
+# %% ../../nbs/corpus/09_corpus.ipynb #5e92943e
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -152,6 +152,8 @@ class Corpus:
             all_texts = all(isinstance(document, str) for document in documents)
         labels = _labels(len(documents), ids, metadata, weights)
         limits = Limits(min_df, max_df, max_features)
+        if settings is not None and limits == Limits():
+            limits = Limits(**settings.limits)
         if settings is None:
             unneeded = (
                 vocabulary is not None and isinstance(stop_words, str) and stop_words == "auto"

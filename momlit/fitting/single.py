@@ -99,21 +99,29 @@ def _anneal(run: _Run, tally: Tally) -> Tally:
             break
     return tally
 
-# %% ../../nbs/fitting/04_single.ipynb #ad4e3a52
+# %% ../../nbs/fitting/04_single.ipynb #f412f0cf
 def _fair_likelihood(tally: Tally, eta: float) -> float:
     words = tally.words
     own = namespace(words).log((words + eta) / ((words - 1).clip(min=0) + eta))
     return tally.likelihood - float((words * own).sum())
 
 
-def refine_single(engine: Engine, start: Mixture, progress: Progress) -> FittedTopics:
+def refine_single(
+    engine: Engine, start: Mixture, progress: Progress, anneal: bool = True
+) -> FittedTopics:
     """Polish `start` by EM for the single topic model. The topics keep their order."""
     run, first = _begin(engine, start, progress)
-    plain = _converge(run, first)
-    melted = _anneal(run, plain)
-    empty = melted.documents < 1
-    melted.words[:, empty], melted.documents[empty] = plain.words[:, empty], plain.documents[empty]
-    best = max(plain, _converge(run, melted), key=lambda tally: _fair_likelihood(tally, run.eta))
+    best = plain = _converge(run, first)
+    if anneal:
+        melted = _anneal(run, plain)
+        empty = melted.documents < 1
+        melted.words[:, empty], melted.documents[empty] = (
+            plain.words[:, empty],
+            plain.documents[empty],
+        )
+        best = max(
+            plain, _converge(run, melted), key=lambda tally: _fair_likelihood(tally, run.eta)
+        )
     topics = to_numpy(best.words + run.eta).T.astype(np.float64, order="C")
     return FittedTopics(
         normalised(topics), normalised(to_numpy(best.documents).astype(np.float64)), "single"

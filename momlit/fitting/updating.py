@@ -79,9 +79,9 @@ def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
     order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
     return replace(found, topics=found.topics[order], weights=found.weights[order])
 
-# %% ../../nbs/fitting/15_updating.ipynb #6c9fdab3
+# %% ../../nbs/fitting/15_updating.ipynb #99bc3709
 def _drift(old: Matrix, new: Matrix) -> Vector:
-    drift = total_variation(old, normalised(new[: len(old)] * old.any(axis=0)))
+    drift = total_variation(old, new[: len(old)])
     if changed := np.flatnonzero(drift > 0.5).tolist():
         warnings.warn(
             f"The update changed more than half of these topics' words: {changed}. Read them again. "
@@ -90,7 +90,7 @@ def _drift(old: Matrix, new: Matrix) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/15_updating.ipynb #8f0640f8
+# %% ../../nbs/fitting/15_updating.ipynb #0f196b65
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -127,14 +127,14 @@ def update_topics(
         progress = progress or (lambda stage, done, total: None)
         with serial_blas():
             if fitted.model == "single":
-                found = refine_single(engine, start, progress)
+                found = refine_single(engine, start, progress, anneal=False)
             else:
                 found = refine_lda(engine, start, fitted.alpha0, progress)
     settings = {name: value for name, value in fitted.settings.items() if name != "evidence"}
     return replace(
         found,
         vocabulary=corpus.vocabulary or fitted.vocabulary,
-        text=fitted.text or corpus.settings,
+        text=corpus.settings or fitted.text,
         names=fitted.names and fitted.names + [""] * n_new,
         settings=settings
         | {"n_topics": k + int(n_new), "drift": _drift(old, found.topics).tolist()},

@@ -73,6 +73,14 @@ def test_a_corpus_without_a_triple_is_refused(counts, estimator):
         estimate_moments(counts, estimator)
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_one_seed_may_both_simulate_and_estimate(seed):
+    truth, lengths = toy_mixture(), [6] * 30_000
+    estimate = estimate_moments(simulate(truth, lengths, 0, seed), "one-triple", 0, seed)
+    error = np.linalg.norm(estimate.third - exact_moments(truth).to_dense()[2])
+    assert error < 1.3 * expected_error(truth, lengths, 3, "one-triple")
+
+
 def test_an_unknown_estimator_is_refused():
     with pytest.raises(ValueError, match="one-triple"):
         estimate_moments(toy_counts(5), "zou")

@@ -18,14 +18,16 @@ from .small import dense_estimate, is_small
 from .triples import TripleMoments, draw_triples
 from .weighting import WEIGHTED_ESTIMATORS
 
-# %% ../../nbs/moments/09_estimators.ipynb #85c6198a
+# %% ../../nbs/moments/09_estimators.ipynb #aef813b2
 ESTIMATORS = ("one-triple", *WEIGHTED_ESTIMATORS)
 
 
 def _word_moments(counts: csr_array, estimator: str, lda: bool, random_state: Seed) -> Moments:
     """The joint distributions of one, two and three words of a document."""
     if estimator == "one-triple":
-        triples = draw_triples(counts, np.random.default_rng(random_state))
+        # A stream of its own: the seed that simulated a corpus would tie positions to topics.
+        rng = np.random.default_rng(np.random.default_rng(random_state).integers(2**63))
+        triples = draw_triples(counts, rng)
         moments = TripleMoments(triples, counts.shape[1])
         return moments.with_pairs_both_ways() if lda else moments  # as the correction assumes
     if is_small(counts):

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LADDER', 'SAMPLE_TOKENS', 'SAMPLE_DOCUMENTS', 'MOST_TOKENS', 'exceeds', 'price_of_topic', 'sweep', 'choose']
 
-# %% ../../nbs/fitting/09_choosing.ipynb #da8b02fa
+# %% ../../nbs/fitting/09_choosing.ipynb #c9951ed4
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.blocks import Engine, _tokens
+from ..engine.blocks import Engine
 from ..engine.threads import serial_blas
 from .em import Progress
 from .held_out import Trial, make_trials
@@ -46,25 +46,22 @@ def sweep(
             break
     return best, tried
 
-# %% ../../nbs/fitting/09_choosing.ipynb #07561d96
+# %% ../../nbs/fitting/09_choosing.ipynb #54892ccc
 SAMPLE_TOKENS, SAMPLE_DOCUMENTS, MOST_TOKENS = 500_000, 1000, 4_000_000
 
 
-def _sample_size(engine: Engine, tokens: float) -> int:
-    return int(
-        np.clip(SAMPLE_DOCUMENTS * tokens / max(engine.shape[0], 1), SAMPLE_TOKENS, MOST_TOKENS)
-    )
+def _sample_size(engine: Engine) -> int:
+    length = engine.n_tokens / max(engine.shape[0], 1)
+    return int(np.clip(SAMPLE_DOCUMENTS * length, SAMPLE_TOKENS, MOST_TOKENS))
 
 
-def _best_spectrum(
-    engine: Engine, tokens: float, sample: Spectrum, rng: np.random.Generator
-) -> Spectrum:
+def _best_spectrum(engine: Engine, sample: Spectrum, rng: np.random.Generator) -> Spectrum:
     """The spectrum of the whole corpus if that has a gap, or else that of the `sample`."""
     if engine.shape[1] <= FEW_WORDS:
         whole = whole_spectrum(engine, MOST_TOKENS, rng)
-    elif sample.ends and tokens > 1.5 * _sample_size(engine, tokens):
+    elif sample.ends and engine.n_tokens > 1.5 * _sample_size(engine):
         widths = [width for width in WIDTHS[:-1] if width >= sample.rank] + [WIDTHS[-1]]
-        whole = whole_spectrum(engine, int(min(tokens / 4, MOST_TOKENS)), rng, widths)
+        whole = whole_spectrum(engine, int(min(engine.n_tokens / 4, MOST_TOKENS)), rng, widths)
     else:
         return sample
     return whole if whole.has_gap else sample
@@ -121,7 +118,7 @@ def _as_lists(spectrum: Spectrum) -> dict[str, list[float]]:
         "noise": (SIGNIFICANT * spectrum.errors).tolist(),
     }
 
-# %% ../../nbs/fitting/09_choosing.ipynb #05095f81
+# %% ../../nbs/fitting/09_choosing.ipynb #0ad7fd70
 def choose(
     engine: Engine,
     n_topics: int | str = "auto",
@@ -133,19 +130,19 @@ def choose(
     """Settle whichever of `n_topics` and `model` is "auto". Returns both, and the evidence."""
     rng, progress = np.random.default_rng(random_state), progress or (lambda *_: None)
     progress("choosing", 0, None)
-    k, (tokens,) = None if n_topics == "auto" else int(n_topics), engine.sum(_tokens)
+    k = None if n_topics == "auto" else int(n_topics)
     evidence: dict[str, Any] = {"rule": "given" if k else "sweep", "documents": 0}
     evidence |= {"n_topics": k or 1, "model": "lda" if model == "auto" else model}
     with serial_blas():
-        sample = engine.sample(_sample_size(engine, tokens), rng)
+        sample = engine.sample(_sample_size(engine), rng)
         folds = make_trials(*sample, engine.threads, rng, [min(k, WIDTHS[-1])] if k else WIDTHS)
         if first := next(folds, None):
             evidence["documents"] = n = first.training.shape[0] + first.held_out.shape[0]
             if k is None:
-                spectrum = _best_spectrum(engine, tokens, first.spectrum, rng)
+                spectrum = _best_spectrum(engine, first.spectrum, rng)
                 evidence["spectrum"] = _as_lists(spectrum)
                 if spectrum.has_gap:
                     k, evidence["rule"] = spectrum.rank, "spectrum"
-            more = min((200 if k else 1200) // n, int(100_000 // tokens))
+            more = min((200 if k else 1200) // n, int(100_000 // engine.n_tokens))
             evidence |= _decide([first, *islice(folds, more)], k, model, progress)
     return evidence["n_topics"], evidence["model"], evidence | {"reason": _reason(evidence)}

@@ -47,7 +47,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(mass @ (trust * ratios / (trust * ratios + 1 - trust)), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/08_held_out.ipynb #93720a99
+# %% ../../nbs/fitting/08_held_out.ipynb #4ec5c245
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -75,7 +75,7 @@ class Trial:
         rotation = find_rotation(self.core[:k, :k, :k].copy(), self.rng, max_steps=20)
         start = unwhiten(whitening.leading(k), rotation).as_probabilities()
         if model == "single":
-            return refine_single(self.training, start, lambda *_: None)
+            return refine_single(self.training, start, lambda *_: None, anneal=False)
         return refine_lda(self.training, start, None, lambda *_: None)
 
     def gains(self, fitted: FittedTopics) -> Vector:

@@ -1,0 +1,180 @@
+"""Measure the automatic choice of k and of the model, and the stability scores and intervals.
+
+python benchmarks/choosing.py DATA_FOLDER [--only planted real coverage stability] [--corpora 60]
+
+Costs are ratios of CPU time on one thread.
+"""
+
+import argparse
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from momlit.corpus.reading import read_corpus
+from momlit.evaluation.stability import STABLE, assess, split_half
+from momlit.fitting.fitted import FittedTopics
+from momlit.fitting.pipeline import fit_topics
+from momlit.mixture.distance import match_topics, matched_error
+from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.model import Mixture, normalised
+
+
+class Setting(NamedTuple):
+    k: int
+    words: int
+    documents: int
+    length: int
+    alpha0: float
+
+    @property
+    def model(self) -> str:
+        return "lda" if self.alpha0 else "single"
+
+    def draw(self, seed: int) -> tuple[Mixture, csr_array]:
+        truth = random_mixture(self.k, self.words, 0.1 if self.words > 8 else 0.5, seed)
+        lengths = np.random.default_rng([seed, 1]).poisson(self.length, self.documents)
+        return truth, simulate(truth, lengths, self.alpha0, np.random.default_rng([seed, 2]))
+
+
+SETTINGS = [
+    Setting(5, 300, 1000, 30, 0.0),
+    Setting(10, 500, 3000, 6, 0.0),
+    Setting(3, 8, 5000, 10, 0.0),
+    Setting(5, 300, 1000, 30, 1.0),
+    Setting(10, 1000, 3000, 50, 1.0),
+    Setting(5, 200, 5000, 10, 0.5),
+    Setting(5, 200, 2000, 60, 3.0),
+    Setting(3, 8, 5000, 20, 1.0),
+]
+
+
+def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    start = time.process_time()
+    return call(*arguments, **options, n_jobs=1), time.process_time() - start
+
+
+def show(title: str, headings: str, rows: Iterator[list[Any]]) -> None:
+    print(f"\n## {title}\n\n| {headings} |\n|{' --- |' * (headings.count('|') + 1)}")
+    for row in rows:
+        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def varied_corpus(k: int, seed: int) -> tuple[Mixture, csr_array, str]:
+    """k topics, with the vocabulary, sizes, lengths, weights and model drawn at random."""
+    rng = np.random.default_rng([k, seed])
+    d = rng.choice([d for d in (8, 100, 500, 2000, 5000) if d >= (2 if k < 5 else 6) * k])
+    length, alpha0 = rng.choice([10, 30, 100]), rng.choice([0, 0, 0, 0.3, 1, 3])
+    n = max(1000, k * rng.choice([100, 200, 400])) * (2 if length == 10 else 1)
+    base = normalised((np.arange(d) + 10.0) ** -rng.integers(2))  # flat, or Zipf's law
+    topics = rng.dirichlet(d * base * (rng.choice([0.02, 0.1]) if d > 8 else 0.5), k)
+    weights = rng.choice([rng.uniform(1, 3, k), rng.gamma(5, size=k), np.arange(1, k + 1) ** -0.6])
+    truth = Mixture(topics, normalised(weights))
+    lengths = rng.choice([rng.poisson(length, n), np.ceil(length * rng.lognormal(-0.32, 0.8, n))])
+    return truth, simulate(truth, lengths, alpha0, rng), "lda" if alpha0 else "single"
+
+
+def planted_rows(corpora: int) -> Iterator[list[Any]]:
+    sizes, everything = (3, 5, 10, 20, 30, 50), []
+
+    def summary(name: Any, results: list[tuple[bool, bool, bool, float]]) -> list[Any]:
+        exact, model, findable, cost = map(np.array, zip(*results, strict=True))
+        counts = exact, exact[findable], model
+        return [name, *(f"{c.sum()}/{len(c)}" for c in counts), np.median(cost), cost.max()]
+
+    for k in sizes:
+        results = []
+        for seed in range(max(1, corpora // len(sizes))):
+            truth, counts, model = varied_corpus(k, seed)
+            given, once = timed(fit_topics, counts, k, model=model)
+            found, seconds = timed(fit_topics, counts, "auto", model="auto")
+            findable = matched_error(truth, given.topics).max() < 0.5
+            results.append((found.n_topics == k, found.model == model, findable, seconds / once))
+        everything += results
+        yield summary(k, results)
+    yield summary("all", everything)
+
+
+def real_rows(folder: Path) -> Iterator[list[Any]]:
+    def name(fitted: FittedTopics) -> str:
+        return f"{fitted.n_topics} {fitted.model}"
+
+    for path in sorted(folder.glob("*.jsonl.gz")):
+        counts = read_corpus(path, text="text").counts
+        order = np.random.default_rng(0).permutation(counts.shape[0])
+        subsets = [
+            name(fit_topics(counts[order[:n]], "auto", model="auto")) if n < len(order) else ""
+            for n in (30, 100, 1000)
+        ]
+        fitted, seconds = timed(fit_topics, counts, "auto", model="auto")
+        _, once = timed(fit_topics, counts, fitted.n_topics, model=fitted.model)
+        table, halves = timed(split_half, fitted, counts)
+        stable = int((table["stability"] >= STABLE).sum())
+        corpus = path.name.split(".")[0]
+        yield [corpus, *subsets, name(fitted), stable, seconds - once, seconds / once, halves / once]
+
+
+def coverage_rows(corpora: int) -> Iterator[list[Any]]:
+    for setting in SETTINGS:
+        covered = []
+        for seed in range(max(1, 2 * corpora // setting.k)):
+            truth, counts = setting.draw(seed)
+            fitted = fit_topics(counts, setting.k, model=setting.model)
+            table = assess(fitted, counts, n_resamples=5)
+            table = table.take(match_topics(truth.topics, fitted.topics))
+            low, high = table["weight_low"], table["weight_high"]
+            covered += list((low <= truth.weights) & (truth.weights <= high))
+        yield [*setting, len(covered), np.mean(covered)]
+
+
+def shuffled(counts: csr_array, seed: int) -> csr_array:
+    """The same words and lengths, dealt to the documents at random."""
+    cells = counts.tocoo()
+    words = np.random.default_rng(seed).permutation(np.repeat(cells.col, cells.data))
+    return csr_array((np.ones(len(words)), (np.repeat(cells.row, cells.data), words)), counts.shape)
+
+
+def stability_rows() -> Iterator[list[Any]]:
+    for setting in SETTINGS:
+        planted, surplus, noise = [], [], []
+        for seed in range(3):
+            truth, counts = setting.draw(seed)
+            fitted = fit_topics(counts, setting.k * 8 // 5, model=setting.model)
+            scores = assess(fitted, counts, n_resamples=5)["stability"]
+            partners = match_topics(truth.topics, fitted.topics)
+            planted.append(scores[partners].min())
+            surplus.append(np.delete(scores, partners).max())
+            counts = shuffled(counts, seed)
+            fitted = fit_topics(counts, setting.k, model=setting.model)
+            noise.append(split_half(fitted, counts)["stability"].max())
+        yield [*setting, min(planted), max(surplus), max(noise)]
+
+
+def main() -> None:
+    parts = ["planted", "real", "coverage", "stability"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--corpora", type=int, default=60)
+    options = parser.parse_args()
+    fit_topics(SETTINGS[3].draw(0)[1], "auto", model="auto")  # loads the kernels
+    setting = "k | words | documents | length | α0"
+    if "planted" in options.only:
+        headings = "k | exact k | where a fit given k loses no topic | right model"
+        show("Planted", f"{headings} | median cost, in fits | most", planted_rows(options.corpora))
+    if "real" in options.only:
+        headings = "corpus | 30 documents | 100 | 1,000 | all | stable topics | seconds to choose"
+        show("Real", f"{headings} | auto, in fits | split, in fits", real_rows(options.folder))
+    if "coverage" in options.only:
+        show("90% intervals", f"{setting} | intervals | covered", coverage_rows(options.corpora))
+    if "stability" in options.only:
+        headings = "least planted | greatest surplus | greatest on shuffled words"
+        show("Stability", f"{setting} | {headings}", stability_rows())
+
+
+if __name__ == "__main__":
+    main()

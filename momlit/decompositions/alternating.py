@@ -4,12 +4,13 @@
 __all__ = ['Solver', 'FEW_WORDS', 'block_problem', 'block_loss', 'Momentum', 'rescaled', 'alternate', 'as_mixture', 'guide',
            'Effort', 'effort_for', 'ScaledMoments', 'fit_factors']
 
-# %% ../../nbs/decompositions/08_alternating.ipynb #447a8f0e
+# %% ../../nbs/decompositions/08_alternating.ipynb #8d2acc01
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .newton import newton, within_reach
 from .starts import confirmed, power_start, roots_of, unit_rows
@@ -31,7 +32,7 @@ def block_loss(gram: Tensor, product: Tensor, factor: Tensor) -> Vector:
     """The squared residual of each start, less the constant ‖M3‖²."""
     return np.asarray(np.einsum("qjr,qjr->q", gram @ factor - 2 * product, factor))
 
-# %% ../../nbs/decompositions/08_alternating.ipynb #010a60f4
+# %% ../../nbs/decompositions/08_alternating.ipynb #0f05035a
 class Momentum:
     """The extrapolation factor β of each start."""
 
@@ -39,7 +40,7 @@ class Momentum:
         self.beta, self.ceiling = np.full(starts, 0.5), np.ones(starts)
         self.loss: Vector = np.full(starts, np.inf)
 
-    def overshot(self, loss: Vector) -> Vector:
+    def overshot(self, loss: Vector) -> NDArray[np.bool]:
         """Adjust β to a new loss, and say for which starts the loss rose."""
         rose, self.loss = loss > self.loss, loss
         beta = np.where(rose, self.beta / 1.5, np.minimum(self.beta * 1.05, self.ceiling))
@@ -137,7 +138,7 @@ class ScaledMoments(Moments):
         right = None if right is None else self.scale * right
         return self.scale * self.moments.third_times(self.scale * left, right, mode)
 
-# %% ../../nbs/decompositions/08_alternating.ipynb #59d99c9c
+# %% ../../nbs/decompositions/08_alternating.ipynb #1b74d8cd
 def fit_factors(
     moments: Moments,
     k: int,
@@ -149,9 +150,11 @@ def fit_factors(
 ) -> Mixture:
     """Fit M3 with k terms from up to `starts` starts, the first from `guide` if `guided`."""
     effort, d = effort_for(moments, k, starts), moments.n_words
+    scale: Vector
     if d <= FEW_WORDS:
         first, second, third = moments.to_dense()
-        target: Moments = DenseMoments(first, second, third := symmetrise(third))
+        third = symmetrise(third)
+        target: Moments = DenseMoments(first, second, third)
         scale, perfect = np.ones(d), -(1 - 1e-13) * np.vdot(third, third)
     else:
         scale, perfect = word_scale(moments), -np.inf

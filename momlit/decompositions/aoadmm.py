@@ -10,16 +10,19 @@ from .alternating import fit_factors
 from ..mixture.model import Mixture, Tensor
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/10_aoadmm.ipynb #afbe4bdb
+# %% ../../nbs/decompositions/10_aoadmm.ipynb #43328233
 class Admm:
-    """Non-negative least squares for each factor, with ρ = `penalty` · trace(G) / k."""
+    """Non-negative least squares for each factor, with ρ = penalty · trace(G) / k.
 
-    def __init__(self, penalty: float = 0.02, steps: int = 5) -> None:
-        self.penalty, self.steps = penalty, steps
+    The penalty falls from `first` to `last` as the sweeps go by.
+    """
+
+    def __init__(self, first: float = 0.2, last: float = 0.02, steps: int = 4) -> None:
+        self.penalty, self.last, self.steps = first, last, steps
         self.duals: dict[int, Tensor] = {}
 
     def __call__(self, mode: int, gram: Tensor, product: Tensor, factor: Tensor) -> Tensor:
-        k = gram.shape[1]
+        k, self.penalty = gram.shape[1], max(0.98 * self.penalty, self.last)
         rho = self.penalty / k * gram.trace(axis1=1, axis2=2)[:, None, None] + 1e-300
         inverse = np.linalg.inv(gram + rho * np.eye(k))
         fixed, pull, dual = inverse @ product, rho * inverse, self.duals.get(mode, 0.0)

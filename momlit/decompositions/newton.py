@@ -14,11 +14,12 @@ from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import DenseMoments
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/11_newton.ipynb #4f870ed3
+# %% ../../nbs/decompositions/11_newton.ipynb #cfe08e31
 def outer_cubes(roots: Matrix) -> Tensor:
     """The sum of b⊗b⊗b over the rows b of `roots`, shape (d, d, d)."""
     k, d = roots.shape
-    return (roots.T @ (roots[:, :, None] * roots[:, None]).reshape(k, d * d)).reshape(d, d, d)
+    squares = (roots[:, :, None] * roots[:, None]).reshape(k, d * d)
+    return np.asarray((roots.T @ squares).reshape(d, d, d))
 
 
 def inverse_variances(third: Tensor, first: Vector, floor: float) -> Tensor:

@@ -4,11 +4,13 @@
 __all__ = ['SMALL_VOCABULARY', 'SUBSPACE_STEPS', 'Whitening', 'TooManyTopics', 'word_scale', 'sketch', 'require_support',
            'whiten', 'whitened_tensor', 'unwhiten']
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #041e1b6f
+# %% ../../nbs/decompositions/01_whitening.ipynb #fdd6f4bf
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..engine.blocks import Array, like, to_numpy
+from ..engine.tall import inner, tall_times
 from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import symmetrise
 from ..moments.interface import Moments
@@ -34,7 +36,7 @@ class TooManyTopics(ValueError):
         super().__init__(message)
         self.limit = limit
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #bd44c006
+# %% ../../nbs/decompositions/01_whitening.ipynb #16544c05
 SMALL_VOCABULARY = 200  # up to here the eigenproblem is solved in full
 SUBSPACE_STEPS = 4
 
@@ -42,24 +44,37 @@ SUBSPACE_STEPS = 4
 def word_scale(moments: Moments) -> Vector:
     """The diagonal of S, shape (d,)."""
     first = np.abs(moments.first)
-    return np.asarray((first + (first.mean() or 1.0)) ** -0.5)
+    return np.asarray((first + 5 * (first.mean() or 1.0)) ** -0.5)
 
 
+def _orthonormal(vectors: Array, threads: int) -> Array:
+    if vectors.dtype == np.float64:
+        return np.linalg.qr(vectors).Q
+    values, axes = np.linalg.eigh(inner(vectors, vectors, threads))
+    return tall_times(vectors, axes / np.sqrt(values.clip(min=1e-7 * values[-1] + 1e-60)), threads)
+
+# %% ../../nbs/decompositions/01_whitening.ipynb #0cd18388
 def sketch(
     moments: Moments, k: int, scale: Vector, rng: np.random.Generator, shift: float = 0.0
 ) -> tuple[Matrix, Matrix]:
     """An orthonormal Q near the k dominant eigenvectors of S M2 S + shift·I, and S M2 S Q."""
+    column = moments.put(scale[:, None])
 
     def times(vectors: Matrix) -> Matrix:
-        product = moments.second_times(scale[:, None] * vectors)
-        return np.asarray(scale[:, None] * product, dtype=product.dtype)
+        product = moments.second_times(column * vectors)
+        product *= column
+        return product
 
-    d, width = moments.n_words, k + max(10, k // 4)
+    d, width = moments.n_words, (k + max(8, k // 10) + 7) // 8 * 8
     if d <= max(SMALL_VOCABULARY, 2 * width):
-        return np.eye(d), times(np.eye(d))
-    basis = rng.standard_normal((d, width))
+        basis = moments.put(np.eye(d))
+        return basis, times(basis)
+    random_bytes = rng.bit_generator.random_raw(d * width // 8).view(np.int8)
+    basis = moments.put(random_bytes.reshape(d, width))
     for _ in range(SUBSPACE_STEPS):
-        basis = np.linalg.qr(times(basis) + shift * basis).Q
+        basis = _orthonormal(
+            times(basis) + shift * basis if shift else times(basis), moments.threads
+        )
     return basis, times(basis)
 
 # %% ../../nbs/decompositions/01_whitening.ipynb #81a52fad
@@ -78,35 +93,38 @@ def _count_positive(spectrum: Vector) -> int:
     rounding = 1e-6 if spectrum.dtype == np.float32 else 1e-13
     return int((spectrum > rounding * np.abs(spectrum).max()).sum())
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #18a39868
-def _eigenpairs(basis: Matrix, image: Matrix) -> tuple[Vector, Matrix]:
+# %% ../../nbs/decompositions/01_whitening.ipynb #1d579996
+def _eigenpairs(basis: Matrix, image: Matrix, threads: int) -> tuple[Vector, Matrix]:
     """The eigenpairs of the symmetric part of Qᵀ S M2 S Q, the largest first."""
-    values, vectors = np.linalg.eigh(symmetrise(basis.T @ image))
-    return values[::-1].astype(image.dtype), vectors[:, ::-1]
+    values, vectors = np.linalg.eigh(symmetrise(inner(basis, image, threads)))
+    return like(values[::-1], to_numpy(image[:1])), vectors[:, ::-1]
 
 
 def whiten(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
     """Whiten with the k largest eigenvalues of S M2 S, or raise `TooManyTopics`."""
     scale = word_scale(moments)
     basis, image = sketch(moments, k, scale, rng)
-    values, vectors = _eigenpairs(basis, image)
+    values, vectors = _eigenpairs(basis, image, moments.threads)
     if len(values) == moments.n_words:
-        image = symmetrise(image)
+        image = (image + image.T) / 2
     elif _count_positive(values) < k:
         basis, image = sketch(moments, k, scale, rng, shift=-float(values[-1]))
-        values, vectors = _eigenpairs(basis, image)
+        values, vectors = _eigenpairs(basis, image, moments.threads)
     require_support(values, k)
     axes = vectors[:, :k] / np.sqrt(values[:k])
-    return Whitening(scale[:, None] * (basis @ axes), (image @ axes) / scale[:, None], values[:k])
+    forward, backward = (tall_times(matrix, axes, moments.threads) for matrix in (basis, image))
+    forward *= like(scale[:, None], forward)
+    backward /= like(scale[:, None], backward)
+    return Whitening(forward, backward, values[:k])
 
 # %% ../../nbs/decompositions/01_whitening.ipynb #d49505d7
 def whitened_tensor(moments: Moments, whitening: Whitening) -> Tensor:
     """The symmetric part of M3(W, W, W), shape (k, k, k)."""
     return symmetrise(moments.third_core(whitening.forward))
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #ee11dd19
+# %% ../../nbs/decompositions/01_whitening.ipynb #43c3dbcd
 def unwhiten(whitening: Whitening, rotation: Matrix) -> Mixture:
     """The mixture whose whitened topics are the columns of `rotation`, shape (k, k)."""
-    topics = (whitening.backward @ rotation).T
+    topics = (whitening.backward @ rotation).T.astype(np.float64)
     mass = np.maximum(topics.sum(axis=1), np.abs(topics).sum(axis=1) / 4)
     return Mixture(topics / mass[:, None], mass**2)

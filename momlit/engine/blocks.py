@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['Array', 'Result', 'Sums', 'namespace', 'to_numpy', 'like', 'Block', 'sample_rows', 'add_sums', 'Engine']
 
-# %% ../../nbs/engine/05_blocks.ipynb #9ac84685
+# %% ../../nbs/engine/05_blocks.ipynb #c9def7fc
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, MutableMapping
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -35,7 +35,7 @@ def like(array: Array, model: Array) -> Array:
         return to_numpy(array).astype(model.dtype, copy=False)
     return namespace(model).asarray(array, dtype=model.dtype, device=model.device)
 
-# %% ../../nbs/engine/05_blocks.ipynb #b03c2dc0
+# %% ../../nbs/engine/05_blocks.ipynb #2139a44a
 class Block(ABC):
     """Some consecutive documents of a corpus. The kernels take and return `float32`."""
 
@@ -53,13 +53,17 @@ class Block(ABC):
 
     @abstractmethod
     def em_pass(
-        self, topics: Array, shares: Array, prior: Array, steps: int, learn: bool
+        self, topics: Array, used: Array, prior: Array, discount: float, steps: int, learn: bool
     ) -> tuple[Array, Array]:
-        """Take `steps` EM steps on `shares`, (n, m), which may be overwritten.
+        """Take `steps` EM steps on `used`, the words of each topic, (n, m), which may be overwritten.
 
-        `topics` has the shape (d, m) and `prior` (m,). Returns the new shares and, if `learn`, the
+        `topics` has the shape (d, m) and `prior` (m,). Returns the new `used` and, if `learn`, the
         weighted word sums of the last step, (d, m).
         """
+
+    @abstractmethod
+    def damped(self) -> "Block":
+        """The same documents with the square root of each count."""
 
 # %% ../../nbs/engine/05_blocks.ipynb #995b8404
 def sample_rows(n: int, n_tokens: float, tokens: int, random_state: Seed = 0) -> Indices:
@@ -88,12 +92,13 @@ def add_sums(total: Sums, part: Sums) -> Sums:
         sums[position] += value
     return tuple(sums)
 
-# %% ../../nbs/engine/05_blocks.ipynb #b9c79157
+# %% ../../nbs/engine/05_blocks.ipynb #b6e29d21
 class Engine(ABC):
     """A corpus as a sequence of blocks, wherever they are."""
 
     shape: tuple[int, int]  # documents, words
     threads = 1  # how many may work on the results here, between passes
+    resident = False  # whether the state of all blocks is in this process's memory at once
 
     @abstractmethod
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
@@ -103,13 +108,29 @@ class Engine(ABC):
         """The sum of `step` over all blocks."""
         return reduce(add_sums, self.map(step, *arguments))
 
+    @cached_property
+    def n_tokens(self) -> float:
+        """The number of words in all documents."""
+        return float(self.sum(_tokens)[0])
+
     @abstractmethod
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:
         """The counts and weights of the documents at the ascending `rows`, in main memory."""
 
     def sample(self, tokens: int, random_state: Seed = 0) -> tuple[csr_array, Vector]:
         """The counts and weights of random documents with about `tokens` tokens, or of all."""
-        return self.take(sample_rows(self.shape[0], self.sum(_tokens)[0], tokens, random_state))
+        return self.take(sample_rows(self.shape[0], self.n_tokens, tokens, random_state))
+
+    def subset(self, rows: Indices) -> "Engine":
+        """An engine over the documents at the ascending `rows`."""
+        from momlit.engine.memory import MemoryEngine
+
+        return MemoryEngine(*self.take(rows), n_jobs=self.threads)
+
+    def at_most(self, tokens: int) -> "Engine":
+        """An engine over random documents with about `tokens` tokens, or this one if it has no more."""
+        rows = sample_rows(self.shape[0], self.n_tokens, tokens)
+        return self if len(rows) == self.shape[0] else self.subset(rows)
 
     def put(self, array: Array) -> Array:
         """`array` as the kernels want it: `float32`, on their device."""

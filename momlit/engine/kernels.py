@@ -3,13 +3,13 @@
 # %% auto #0
 __all__ = ['times', 'transpose_times', 'em_pass']
 
-# %% ../../nbs/engine/04_kernels.ipynb #0447056b
+# %% ../../nbs/engine/04_kernels.ipynb #bc0f5e46
 from typing import Any
 
 from numba import njit, types
 
 from .compiling import kernel, reads, writes
-from .lanes import LANES, load, multiply_add, spread, store, total
+from .lanes import LANES, divide, load, multiply_add, spread, store, total
 from ..mixture.model import Indices, Matrix, Vector
 
 # %% ../../nbs/engine/04_kernels.ipynb #6ae82509
@@ -82,8 +82,16 @@ def _ratios(x: _Four, shares: Matrix, row: int, topics: Matrix, starts: _Four, w
         d = multiply_add(share, load(topics, starts[3] + column), d)
     return x[0] / total(a), x[1] / total(b), x[2] / total(c), x[3] / total(d)
 
-# %% ../../nbs/engine/04_kernels.ipynb #2b2e51b2
-@kernel(*_ROWS, _IN, reads("float32"), reads("float32"), types.intp, _OUT, _OUT, _OUT)
+# %% ../../nbs/engine/04_kernels.ipynb #b4457905
+@njit(inline="always")
+def _to_shares(used: Matrix, row: int, prior: Vector, discount: float, width: int) -> None:
+    for column in range(0, width, LANES):
+        n = load(used, row + column)
+        kept = divide(n, multiply_add(spread(1.0), n, spread(discount + 1e-20)))
+        store(used, row + column, multiply_add(n, kept, load(prior, column)))
+
+# %% ../../nbs/engine/04_kernels.ipynb #d2ddd52a
+@kernel(*_ROWS, _IN, *[reads("float32")] * 2, types.float32, types.intp, _OUT, _OUT, _OUT)
 def em_pass(
     indptr: Indices,
     words: Indices,
@@ -91,28 +99,31 @@ def em_pass(
     topics: Matrix,
     prior: Vector,
     weights: Vector,
+    discount: float,
     steps: int,
-    shares: Matrix,
+    used: Matrix,
     sums: Matrix,
-    scratch: Matrix,
+    gains: Matrix,
 ) -> None:
-    """Update `shares`, (n, width), `steps` times, and add the last step's S to `sums`, (d, width).
+    """Update N in `used`, (n, width), `steps` times. Add the last step's S to `sums`, (d, width).
 
-    Documents of weight zero leave `sums` alone. `scratch` is one row of zeros.
+    Documents of weight zero leave `sums` alone. `gains` is one row of zeros to work in.
     """
-    width = topics.shape[1]
+    width, zero = topics.shape[1], spread(0.0)
     for document in range(len(indptr) - 1):
         end, row = indptr[document + 1], document * width
         for step in range(steps):
+            _to_shares(used, row, prior, discount, width)
             w = weights[document] * (step == steps - 1)
             for at in range(indptr[document], end, 4):
                 starts, x = _four(words, counts, at, end, width)
-                r = _ratios(x, shares, row, topics, starts, width)
-                _gather(scratch, 0, topics, starts, r, width)
+                r = _ratios(x, used, row, topics, starts, width)
+                _gather(gains, 0, topics, starts, r, width)
                 if w > 0:
-                    weighted = w * r[0], w * r[1], w * r[2], w * r[3]
-                    _scatter(sums, starts, weighted, shares, row, width)
+                    _scatter(
+                        sums, starts, (w * r[0], w * r[1], w * r[2], w * r[3]), used, row, width
+                    )
             for column in range(0, width, LANES):
-                share, gain = load(shares, row + column), load(scratch, column)
-                store(shares, row + column, multiply_add(share, gain, load(prior, column)))
-                store(scratch, column, spread(0.0))
+                n = multiply_add(load(used, row + column), load(gains, column), zero)
+                store(used, row + column, n)
+                store(gains, column, zero)

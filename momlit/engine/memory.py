@@ -35,7 +35,7 @@ def _padded(matrix: Matrix, rows: int) -> Matrix:
     padded[:, : matrix.shape[1]] = matrix
     return padded
 
-# %% ../../nbs/engine/07_memory.ipynb #a03d9a8c
+# %% ../../nbs/engine/07_memory.ipynb #30df140e
 class SparseBlock(Block):
     """Compressed rows of checked counts, in main memory or in a mapped file."""
 
@@ -48,6 +48,7 @@ class SparseBlock(Block):
             np.ascontiguousarray(counts, dtype=np.float32),
         )
         self.n_words, self.weights, self.state = n_words, weights, {}
+        self._damped: Block | None = None
         self.lengths = np.zeros(len(weights))
         filled = np.flatnonzero(np.diff(indptr))
         self.lengths[filled] = np.add.reduceat(self.rows[2], self.rows[0][filled])
@@ -63,20 +64,28 @@ class SparseBlock(Block):
         return out[:, : matrix.shape[1]]
 
     def em_pass(
-        self, topics: Array, shares: Array, prior: Array, steps: int, learn: bool
+        self, topics: Array, used: Array, prior: Array, discount: float, steps: int, learn: bool
     ) -> tuple[Array, Array]:
         k = topics.shape[1]
-        if not k == shares.shape[1] == len(prior):
+        if not k == used.shape[1] == len(prior):
             raise ValueError("Topics, shares and prior must have the same number of columns.")
-        topics, prior = _padded(topics, self.n_words), _padded(prior[None], 1)[0]
-        shares, sums = _padded(shares, len(self.lengths)), _zeros(self.n_words * learn, k)
+        fixed = _padded(topics, self.n_words), _padded(prior[None], 1)[0]
+        used, sums = _padded(used, len(self.lengths)), _zeros(self.n_words * learn, k)
         weights = (self.weights * learn).astype(np.float32)
-        kernels.em_pass(*self.rows, topics, prior, weights, steps, shares, sums, _zeros(1, k))
-        return shares[:, :k], sums[:, :k]
+        kernels.em_pass(*self.rows, *fixed, weights, discount, steps, used, sums, _zeros(1, k))
+        return used[:, :k], sums[:, :k]
 
-# %% ../../nbs/engine/07_memory.ipynb #93556cc4
+    def damped(self) -> Block:
+        if self._damped is None:
+            indptr, words, counts = self.rows
+            self._damped = SparseBlock(indptr, words, np.sqrt(counts), self.n_words, self.weights)
+        return self._damped
+
+# %% ../../nbs/engine/07_memory.ipynb #eedfe9bb
 class MemoryEngine(Engine):
     """Sparse or dense counts, shape (n, d), as one block for each thread."""
+
+    resident = True
 
     def __init__(
         self, counts: Any, sample_weight: ArrayLike | None = None, n_jobs: int | None = -1

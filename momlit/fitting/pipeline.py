@@ -3,24 +3,161 @@
 # %% auto #0
 __all__ = ['fit_topics']
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #cf109fd5
+# %% ../../nbs/fitting/10_pipeline.ipynb #357ff27b
+from bisect import bisect
 from dataclasses import replace
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..corpus.corpus import as_corpus
-from ..decompositions.dispatch import decompose
-from ..engine.blocks import Engine
+from ..decompositions.auto import choose_method
+from ..decompositions.dispatch import METHODS, decompose
+from ..decompositions.whitening import TooManyTopics, whiten
+from ..engine.blocks import Block, Engine, Sums, to_numpy
 from ..engine.choice import open_engine
+from ..engine.parts import Progress
 from ..engine.threads import serial_blas
-from .em import Progress, refine_lda
+from .choosing import choose
+from .concentration import LIMITS, alpha0_from_skew
+from .em import refine_lda
 from .fitted import FittedTopics
+from .inference import mean_shares
 from .single import refine_single
-from ..moments.operators import CountMoments
+from .start import LARGEST_TENSOR, Start, find_start, start_from_documents
+from ..mixture.model import Mixture, normalised
+from ..moments.dense import DenseMoments
+from ..moments.dirichlet import DirichletMoments
+from ..moments.interface import Moments
+from ..moments.operators import CountMoments, TooShort
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #d7366ff1
+# %% ../../nbs/fitting/10_pipeline.ipynb #d122d281
+def _check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:
+    whole = isinstance(n_topics, Integral) and not isinstance(n_topics, bool)
+    if n_topics != "auto" and not (whole and n_topics >= 1):
+        raise ValueError(
+            f'The number of topics must be "auto" or a whole number of at least 1, not {n_topics!r}.'
+        )
+    if model not in ("lda", "single", "auto"):
+        raise ValueError(f'The model must be "lda", "single" or "auto", not {model!r}.')
+    if alpha0 != "auto" and not (isinstance(alpha0, Real) and 0 < float(alpha0) < np.inf):
+        raise ValueError(
+            f'alpha0 must be "auto" or a positive number, not {alpha0!r}. '
+            "For one topic in each document, use the single topic model."
+        )
+    if method not in METHODS:
+        raise ValueError(f"Unknown method {method!r}. Choose one of: {', '.join(METHODS)}.")
+
+
+def _check_memory(engine: Engine, k: int, method: str) -> None:
+    n, d = engine.shape
+
+    def needed(k: int) -> int:
+        tensor = 40 * k**3 if k <= LARGEST_TENSOR or method != "auto" else 0
+        return k * (d * (48 + 12 * engine.threads) + 16 * n * engine.resident + 64 * k) + tensor
+
+    if needed(k) < 2**28:
+        return
+    import psutil
+
+    if needed(k) > (free := psutil.virtual_memory().available):
+        limit = bisect(range(1, k), free, key=needed)
+        raise TooManyTopics(
+            f"{k:,} topics over {d:,} words need about {needed(k) / 1e9:,.1f} GB of memory, and "
+            f"{free / 1e9:,.1f} GB are free. The limit here is {limit:,} topics. Ask for fewer, "
+            "use a smaller vocabulary, or fit from a corpus prepared on disk.",
+            limit,
+        )
+
+# %% ../../nbs/fitting/10_pipeline.ipynb #6795906a
+def _documents(block: Block) -> Sums:
+    return (int(((block.lengths > 0) & (block.weights > 0)).sum()),)
+
+
+def _check_data(engine: Engine, n_topics: int | str) -> None:
+    (documents,) = engine.sum(_documents)
+    if not documents:
+        raise ValueError(
+            "The corpus is empty: no document has a word. Pass texts or counts with words in them, "
+            "or remove fewer words."
+        )
+    if not isinstance(n_topics, str) and n_topics > documents:
+        raise TooManyTopics(
+            f"These data support at most {documents:,} topics, not {n_topics:,}: that is how many "
+            "documents have words (n_samples). Ask for fewer topics, add documents, or split long "
+            "ones into passages.",
+            documents,
+        )
+
+# %% ../../nbs/fitting/10_pipeline.ipynb #75ec385d
+def _word_totals(block: Block) -> Sums:
+    return (to_numpy(block.transpose_times(block.weights[:, None])).astype(np.float64),)
+
+
+def _by_moments(
+    engine: Engine, k: int, alpha0: float | None, method: str, rng: np.random.Generator
+) -> tuple[Mixture, float]:
+    if k == 1:
+        return Mixture(normalised(engine.sum(_word_totals)[0].T), np.ones(1)), alpha0 or 0.0
+    moments: Moments = CountMoments(engine, "token-weighted")
+    if (d := moments.n_words) <= 32:  # cheaper to hold than to compute again at every step
+        arrays = moments.first, moments.second_times(np.eye(d)), moments.third_core(np.eye(d))
+        moments = DenseMoments(*arrays, n_documents=moments.n_documents)
+    if alpha0 is None:
+        alpha0 = _rough_alpha0(moments, k, rng)
+    corrected = DirichletMoments(moments, alpha0) if alpha0 else moments
+    return decompose(corrected, k, method, rng).as_probabilities(), alpha0
+
+
+def _rough_alpha0(moments: Moments, k: int, rng: np.random.Generator) -> float:
+    """α0 from the skew, or 0 where there is no whitened tensor to read it from."""
+    if k > min(LARGEST_TENSOR, moments.n_words):
+        return 0.0
+    try:
+        forward = whiten(moments, k, rng).forward
+    except TooManyTopics:
+        return 0.0
+    return alpha0_from_skew(moments.first @ forward, moments.third_core(forward))
+
+# %% ../../nbs/fitting/10_pipeline.ipynb #1c7916d8
+def _start(
+    engine: Engine, k: int, alpha0: float | None, method: str, rng: np.random.Generator
+) -> Start:
+    try:
+        if k > 1 and method == "auto" and choose_method(k, engine.shape[1]) == "power-orthogonal":
+            return find_start(engine, k, alpha0, rng)
+        return Start.of(_by_moments(engine, k, alpha0, method, rng)[0], engine)
+    except (TooManyTopics, TooShort):
+        if method == "auto" and (start := start_from_documents(engine, k)):
+            return start
+        raise
+
+
+def _fit(
+    engine: Engine,
+    k: int,
+    model: str,
+    alpha0: float | None,
+    method: str,
+    refine: bool,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> FittedTopics:
+    progress("moments", 0, None)
+    alpha0 = 0.0 if model == "single" else alpha0
+    if not refine:
+        found, alpha0 = _by_moments(engine, k, alpha0, method, rng)
+        alpha0 = 0.0 if model == "single" else alpha0 or LIMITS[0]
+        fitted = FittedTopics(found.topics, found.weights, model, alpha0)
+        return replace(fitted, weights=mean_shares(fitted, engine))
+    start = _start(engine, k, alpha0, method, rng)
+    if model == "single":
+        return refine_single(engine, start.mixture(), progress)
+    return refine_lda(engine, start, alpha0, progress)
+
+# %% ../../nbs/fitting/10_pipeline.ipynb #1f482bf1
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -35,35 +172,26 @@ def fit_topics(
     random_state: int | None = 0,
     progress: Progress | None = None,
 ) -> FittedTopics:
-    """Fit topics to a corpus, texts, counts or an engine."""
-    progress = progress or (lambda stage, done, total: None)
+    """Fit topics to a corpus, texts, counts or an engine. `progress(stage, done, total)` hears how."""
+    _check_request(n_topics, model, alpha0, method)
+    asked = {"n_topics": n_topics, "model": model, "alpha0": alpha0, "method": method}
+    settings: dict[str, Any] = asked | {"refine": refine, "random_state": random_state}
+    progress, given = progress or (lambda *_: None), None if alpha0 == "auto" else float(alpha0)
     corpus = None if isinstance(data, Engine) else as_corpus(data)
-    engine = (
-        data if corpus is None else open_engine(*corpus.training(sample_weight), device, n_jobs)
-    )
     with serial_blas():
-        start = decompose(
-            CountMoments(engine, "token-weighted"), int(n_topics), method, random_state
-        ).as_probabilities()
-        fitted = (
-            refine_single(engine, start, progress)
-            if model == "single"
-            else refine_lda(engine, start, None, progress)
-        )
+        if corpus is not None:
+            data = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
+        _check_data(data, n_topics)
+        model = "lda" if model == "auto" and given else model
+        if "auto" in (n_topics, model):
+            n_topics, model, settings["evidence"] = choose(
+                data, n_topics, model, random_state=random_state, progress=progress
+            )
+        _check_memory(data, int(n_topics), method)
+        rng = np.random.default_rng(random_state)
+        fitted = _fit(data, int(n_topics), model, given, method, refine, rng, progress)
     order = np.argsort(-fitted.weights, kind="stable")
-    settings = {
-        "n_topics": n_topics,
-        "model": model,
-        "alpha0": alpha0,
-        "method": method,
-        "refine": refine,
-        "random_state": random_state,
-    }
-    return replace(
-        fitted,
-        topics=fitted.topics[order],
-        weights=fitted.weights[order],
-        settings=settings,
-        vocabulary=getattr(corpus, "vocabulary", None),
-        text=getattr(corpus, "settings", None),
+    words = (None, None) if corpus is None else (corpus.vocabulary, corpus.settings)
+    return FittedTopics(
+        fitted.topics[order], fitted.weights[order], model, fitted.alpha0, *words, settings=settings
     )

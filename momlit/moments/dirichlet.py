@@ -12,13 +12,17 @@ from ..engine.blocks import Array, like, to_numpy
 from ..mixture.model import Tensor
 from .interface import Moments
 
-# %% ../../nbs/moments/06_dirichlet.ipynb #ddc4405f
+# %% ../../nbs/moments/06_dirichlet.ipynb #473ce034
 class DirichletMoments(Moments):
     """The `observed` moments of an LDA corpus, corrected to the form of equations (4) and (5)."""
 
     def __init__(self, observed: Moments, alpha0: float) -> None:
         self.observed, self.alpha0, self.first = observed, float(alpha0), observed.first
         self.n_documents, self.symmetric = observed.n_documents, observed.symmetric
+        self.threads = observed.threads
+
+    def put(self, array: Array) -> Any:
+        return self.observed.put(array)
 
     def second_times(self, vectors: Array) -> Any:
         pairs = self.observed.second_times(vectors)

@@ -24,18 +24,23 @@ def check_dense_fits(n_words: int) -> None:
             "or use a smaller vocabulary."
         )
 
-# %% ../../nbs/moments/01_interface.ipynb #463c70ff
+# %% ../../nbs/moments/01_interface.ipynb #f04625fa
 class Moments(ABC):
     """The first three moments of words, known through their products with (d, m) matrices."""
 
     first: Vector  # M1, shape (d,)
     n_documents: int | None = None  # the sample size, if these are estimates
     symmetric = True  # whether M2 and M3 are known to be symmetric
+    threads = 1  # how many may share the work on a product's result
 
     @property
     def n_words(self) -> int:
         """The size d of the vocabulary."""
         return len(self.first)
+
+    def put(self, array: Matrix) -> Matrix:
+        """`array` in the form in which products with it are cheapest."""
+        return np.asarray(array, dtype=np.float64)
 
     @abstractmethod
     def second_times(self, vectors: Matrix) -> Matrix:

@@ -3,12 +3,13 @@
 # %% auto #0
 __all__ = ['Column', 'read_column']
 
-# %% ../../nbs/evaluation/07_columns.ipynb #9587201d
+# %% ../../nbs/evaluation/07_columns.ipynb #c1ee520a
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 
 from ..mixture.model import Indices
 
-# %% ../../nbs/evaluation/07_columns.ipynb #04ce4536
+# %% ../../nbs/evaluation/07_columns.ipynb #0d4243e4
 @dataclass(frozen=True, eq=False)
 class Column:
     """Document i has `values[codes[i]]`, or no value where its code is −1."""
@@ -26,6 +27,7 @@ class Column:
     kind: Literal["date", "number", "category"]
     values: NDArray[Any]
     codes: Indices
+    ordered: bool = False  # the categories came with an order of their own
 
     def counts(self) -> Indices:
         """The number of documents with each value."""
@@ -38,7 +40,7 @@ class Column:
     def keep(self, wanted: NDArray[np.bool_]) -> "Column":
         """Treat every value but the `wanted` ones as missing."""
         codes = self.recode(np.where(wanted, np.cumsum(wanted) - 1, -1))
-        return Column(self.kind, self.values[wanted], codes)
+        return replace(self, values=self.values[wanted], codes=codes)
 
 # %% ../../nbs/evaluation/07_columns.ipynb #9832c6e3
 def _encode(array: pa.Array) -> tuple[pa.Array, Indices]:
@@ -61,11 +63,11 @@ def _as_arrow(values: Any) -> pa.Array:
         )
     return array.cast(pa.string()) if pa.types.is_null(array.type) else array
 
-# %% ../../nbs/evaluation/07_columns.ipynb #2803c83a
+# %% ../../nbs/evaluation/07_columns.ipynb #f9fdc4c9
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d\d|\d{4})")
 
 
-def _day_comes_first(texts: Sequence[str]) -> bool:
+def _day_comes_first(texts: Sequence[str], stated: bool | None) -> bool:
     """Settle the order of day and month from all the dates that could be read either way."""
     pairs = [(int(m[1]), int(m[3])) for text in texts if (m := _DAY_AND_MONTH.fullmatch(text))]
     day_first = any(first > 12 >= second for first, second in pairs)
@@ -74,6 +76,10 @@ def _day_comes_first(texts: Sequence[str]) -> bool:
         raise ValueError(
             "Some dates put the day first and others the month. Write them all as 2021-04-03."
         )
+    if stated is not None:
+        if month_first if stated else day_first:
+            raise ValueError(f"Some of its dates contradict day_first={stated}.")
+        return stated
     if not (day_first or month_first) and any(first != second for first, second in pairs):
         raise ValueError(
             "Its dates could have the day or the month first. Pass day_first=True or "
@@ -81,14 +87,21 @@ def _day_comes_first(texts: Sequence[str]) -> bool:
         )
     return day_first
 
-# %% ../../nbs/evaluation/07_columns.ipynb #d32c3f0c
+# %% ../../nbs/evaluation/07_columns.ipynb #ec2ddb2f
+_HAS_YEAR = re.compile(
+    r"\b\d{4}(?!\d)|\d[./-]\d\d?[./-]\d\d|[A-Za-z] \d\d?,? \d\d|\d[ -][A-Za-z]{3,9}[ -]\d\d"
+)
+
+
 def _read_date(text: str, day_first: bool) -> datetime:
+    if len(text) > 40 or text.isdigit() or not _HAS_YEAR.search(text):
+        raise ValueError("This is not a date.")
     from dateutil.parser import parse
 
     if quarter := re.fullmatch(r"(\d{4})\W?Q([1-4])", re.sub(r"(Q\d)\W?(\d{4})", r"\2\1", text)):
         return datetime(int(quarter[1]), 3 * int(quarter[2]) - 2, 1)
     day_first = day_first and bool(_DAY_AND_MONTH.fullmatch(text))
-    date = parse(text, dayfirst=day_first, default=datetime(2000, 1, 1), ignoretz=True)
+    date: datetime = parse(text, dayfirst=day_first, default=datetime(2000, 1, 1), ignoretz=True)
     if date.year == 2000 and parse(text, default=datetime(2004, 1, 1)).year != 2000:
         raise ValueError("A date needs a year.")
     return date
@@ -110,21 +123,19 @@ def _read_all(column: Column, read: Callable[[str], Any], dtype: str) -> NDArray
             return None
     return found
 
-# %% ../../nbs/evaluation/07_columns.ipynb #d58d5eb0
+# %% ../../nbs/evaluation/07_columns.ipynb #ef040b62
 _CLOCK = r"(T|,? +(at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|[A-Z]{3,4}\b)?([+-]\d\d(:?\d\d)?)?"
 _ISO_TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?$"
-_LOOKS_LIKE_DATE = re.compile(
-    r"\d{4}|\d[./-]\d\d?[./-]\d\d|[A-Za-z]{3}[ -]\d\d?,? \d\d|\d[ -][A-Za-z]{3,9}[ -]\d\d"
-)
-_MISSING = {"", "-", "?", "na", "n/a", "#n/a", "nan", "nat", "null"}
+_MISSING = frozenset({"", "-", "?", "n/a", "#n/a", "nan", "nat", "null"})
+_NO_NUMBER = _MISSING | {"na", "none", "."}  # among names, NA may be North America
 
 
-def _names(distinct: pa.Array, codes: Indices) -> Column:
+def _names(distinct: pa.Array, codes: Indices, missing: frozenset[str] = _NO_NUMBER) -> Column:
     """A column of names, in which blanks and the usual markers count as missing."""
     trimmed, merged = _encode(pc.utf8_trim_whitespace(distinct))
     names = np.array(trimmed.to_pylist(), dtype=object)
     column = Column("category", names, np.append(merged, -1)[codes])
-    return column.keep(np.array([name.lower() not in _MISSING for name in names], dtype=bool))
+    return column.keep(np.array([name.lower() not in missing for name in names], dtype=bool))
 
 
 def _as_numbers(names: Column) -> Column | None:
@@ -133,8 +144,9 @@ def _as_numbers(names: Column) -> Column | None:
         re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", t) for t in names.values if "," in t
     )
     values = _read_all(names, lambda t: float(t.replace(",", "" if grouped else ".")), "float64")
-    is_code = values is None or any(re.fullmatch(r"0\d+", text) for text in names.values)
-    return None if values is None or is_code else Column("number", values, names.codes)
+    if values is None or any(re.fullmatch(r"0\d+", text) for text in names.values):
+        return None  # a leading zero marks a code
+    return Column("number", values, names.codes)
 
 
 def _as_dates(distinct: pa.Array, codes: Indices, day_first: bool | None) -> Column | None:
@@ -147,22 +159,9 @@ def _as_dates(distinct: pa.Array, codes: Indices, day_first: bool | None) -> Col
         distinct = pc.replace_substring_regex(distinct, pattern, replacement)
     days = _names(distinct, codes)
 
-    def read(text: str) -> datetime:
-        if len(text) > 40 or text.isdigit() and len(text) != 4 or not _LOOKS_LIKE_DATE.search(text):
-            raise ValueError("Not a date.")
-        return _read_date(text, bool(day_first))
-
-    values = _read_all(days, read, "datetime64[s]")
-    if (
-        values is not None
-        and day_first is None
-        and (day_first := _day_comes_first(list(days.values)))
-    ):
-        values = _read_all(days, read, "datetime64[s]")
-    elif values is not None and day_first is not None:
-        fields = (_DAY_AND_MONTH.fullmatch(text) for text in days.values)
-        if any(int(m[3 if day_first else 1]) > 12 for m in fields if m):
-            raise ValueError(f"Some of its dates contradict day_first={day_first}.")
+    values = _read_all(days, partial(_read_date, day_first=False), "datetime64[s]")
+    if values is not None and _day_comes_first(list(days.values), day_first):
+        values = _read_all(days, partial(_read_date, day_first=True), "datetime64[s]")
     return None if values is None else Column("date", values, days.codes)
 
 
@@ -175,14 +174,14 @@ def _packed_dates(numbers: Column) -> Column:
             return Column("date", np.array(texts, dtype="datetime64[s]"), numbers.codes)
     return numbers
 
-# %% ../../nbs/evaluation/07_columns.ipynb #8cb676a1
+# %% ../../nbs/evaluation/07_columns.ipynb #11e4f4c9
 def read_column(values: Any, day_first: bool | None = None, as_category: bool = False) -> Column:
     """Read a list, an array or a data frame's column as dates, numbers or names."""
     array = _as_arrow(values)
     distinct, codes = _encode(array)
     kind, column = distinct.type, None
     if as_category or pa.types.is_boolean(kind):
-        column = _names(distinct.cast(pa.large_string()), codes)
+        column = _names(distinct.cast(pa.large_string()), codes, _MISSING)
     elif pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         local = pc.local_timestamp(distinct) if getattr(kind, "tz", None) else distinct
         seconds = local.cast(pa.timestamp("s"), safe=False).cast(pa.int64())
@@ -194,8 +193,10 @@ def read_column(values: Any, day_first: bool | None = None, as_category: bool = 
         names = _names(texts, codes)
         if len(names.values):
             column = _as_numbers(names) or _as_dates(texts, codes, day_first)
-        column = column or names
+        column = column or _names(texts, codes, _MISSING)
     if column.kind == "category":
-        return column.keep(column.counts() > 0)
+        return replace(
+            column.keep(column.counts() > 0), ordered=getattr(array.type, "ordered", False)
+        )
     column = column.keep(np.isfinite(column.values) & (column.counts() > 0))
     return _packed_dates(column) if column.kind == "number" else column

@@ -30,17 +30,20 @@ class Groups:
     codes: Indices
     positions: NDArray[Any] | None = None
 
-# %% ../../nbs/evaluation/08_groups.ipynb #8dacf7eb
+# %% ../../nbs/evaluation/08_groups.ipynb #47f17e3c
 _CALENDAR = [("h", 1), ("D", 1), ("D", 7), ("M", 1), ("M", 3)]
 _CALENDAR += [("Y", step * 10**power) for power in range(5) for step in (1, 2, 5)]
 
 
-def _period_label(start: np.datetime64, unit: str, step: int) -> str:
+def _period_label(start: Any, unit: str, step: int, dates: NDArray[Any]) -> str:
     if step == 1:
         return f"{start}:00".replace("T", " ") if unit == "h" else str(start)
     if unit == "M":
         return f"{start.astype('datetime64[Y]')} Q{start.astype(int) % 12 // 3 + 1}"
-    return f"week of {start}" if unit == "D" else f"{start}–{start + step - 1}"
+    if unit == "D":
+        return f"week of {start}"
+    first, last = np.array([start, start + step - 1]).clip(*dates[[0, -1]].astype(start.dtype))
+    return str(first) if first == last else f"{first}–{last}"
 
 
 def _periods(dates: NDArray[Any], unit: str, step: int) -> NDArray[Any]:
@@ -59,10 +62,10 @@ def _group_dates(column: Column, most: int) -> Groups:
             unit, step = plainer
     starts, codes = np.unique(_periods(hours, unit, step), return_inverse=True)
     first, last = starts.astype("datetime64[s]"), (starts + step).astype("datetime64[s]")
-    labels = [_period_label(start, unit, step) for start in starts]
+    labels = [_period_label(start, unit, step, hours) for start in starts]
     return Groups(labels, column.recode(codes[places]), first + (last - first) // 2)
 
-# %% ../../nbs/evaluation/08_groups.ipynb #012bf567
+# %% ../../nbs/evaluation/08_groups.ipynb #cac567d4
 def _range_label(low: float, high: float, whole: bool) -> str:
     if whole and high - low == 1:
         return f"{low + 0:.12g}"
@@ -97,10 +100,11 @@ def _group_numbers(column: Column, most: int) -> Groups:
         if np.bincount(grown, counts).max() < np.bincount(codes, counts).max():
             labels = [_range_label(edges[u], edges[u + 1], whole) for u in used]
             return Groups(labels, column.recode(grown))
-    labels = [_range_label(start, start + step, whole) for start in starts]
+    low, high = (distinct[0], distinct[-1] + 1) if whole else (-np.inf, np.inf)
+    labels = [_range_label(max(start, low), min(start + step, high), whole) for start in starts]
     return Groups(labels, column.recode(codes), positions)
 
-# %% ../../nbs/evaluation/08_groups.ipynb #3aca4953
+# %% ../../nbs/evaluation/08_groups.ipynb #55ac5440
 def _natural_order(name: str) -> list[tuple[int, str]]:
     return [
         (len(p), p) if p.isdigit() else (99, p) for p in re.split(r"(\d+)", name.casefold()) if p
@@ -112,7 +116,7 @@ def _group_names(column: Column, most: int, smallest: int) -> Groups:
     named = np.sort(np.argsort(-counts, kind="stable")[: most - (len(counts) > most)])
     named = named[counts[named] >= smallest]
     runs = 1 + np.count_nonzero(np.diff(column.codes[column.codes >= 0]))
-    if runs > 1.25 * len(counts):
+    if runs > 1.25 * len(counts) and not column.ordered:
         named = np.array(sorted(named, key=lambda v: _natural_order(column.values[v])), dtype=int)
     labels = list(column.values[named]) + [OTHER] * (len(named) < len(counts))
     new_codes = np.full(len(counts), len(named))
@@ -121,11 +125,11 @@ def _group_names(column: Column, most: int, smallest: int) -> Groups:
     missing = codes < 0
     return Groups(labels + [MISSING] * bool(missing.any()), np.where(missing, len(labels), codes))
 
-# %% ../../nbs/evaluation/08_groups.ipynb #b812559b
+# %% ../../nbs/evaluation/08_groups.ipynb #ffc81a83
 def group(column: Column, max_groups: int | None = None, min_size: int = 1) -> Groups:
     """Put documents in at most `max_groups` groups. Categories under `min_size` are pooled."""
-    if max_groups is not None and max_groups < 2:
-        raise ValueError("max_groups must be at least 2.")
+    if max_groups is not None and not 2 <= max_groups <= 5000:
+        raise ValueError(f"max_groups must be from 2 to 5,000, not {max_groups}.")
     if not len(column.values):
         raise ValueError("It has no values. Choose another column.")
     if column.kind == "category":

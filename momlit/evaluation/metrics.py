@@ -15,7 +15,7 @@ from ..fitting.fitted import top_indices
 from ..fitting.inference import fold_in
 from ..mixture.model import Indices, Matrix, Seed, Vector
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #30041a56
+# %% ../../nbs/evaluation/02_metrics.ipynb #48bf6564
 def _as_topics(topics: ArrayLike, n_words: int | None = None) -> Matrix:
     """Check a (k, d) matrix of non-negative word weights, and make its rows sum to one."""
     rows = np.asarray(topics, dtype=np.float64)
@@ -27,7 +27,7 @@ def _as_topics(topics: ArrayLike, n_words: int | None = None) -> Matrix:
     totals = rows.sum(axis=1, keepdims=True)
     if not (np.isfinite(totals).all() and rows.min() >= 0 and totals.min() > 0):
         raise ValueError("Each topic must be finite, non-negative and not all zero.")
-    return np.divide(rows, totals)
+    return np.asarray(rows / totals)
 
 # %% ../../nbs/evaluation/02_metrics.ipynb #e0c77bcc
 def cooccurrence(counts: csr_array, top: Indices) -> Indices:

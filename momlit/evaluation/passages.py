@@ -3,14 +3,16 @@
 # %% auto #0
 __all__ = ['Span', 'locate', 'excerpt']
 
-# %% ../../nbs/evaluation/04_passages.ipynb #b44d79ae
+# %% ../../nbs/evaluation/04_passages.ipynb #f69eb783
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-# %% ../../nbs/evaluation/04_passages.ipynb #f0e9fcdf
+# %% ../../nbs/evaluation/04_passages.ipynb #18ff3676
 class Span(NamedTuple):
     """`text[start:end]` is word number `word` of those that were sought."""
 
@@ -19,6 +21,7 @@ class Span(NamedTuple):
     word: int
 
 
+@cache
 def _spaced(character: str) -> bool:
     """Is this part of a word, in a script that puts spaces between words?"""
     if character.isascii():
@@ -38,14 +41,14 @@ def _occurrences(text: str, word: str) -> Iterator[int]:
         start = text.find(word, end)
 
 
-def locate(text: str, words: Sequence[str]) -> list[Span]:
-    """Where `words` stand in `text`, in order. Of two that overlap, the earlier or longer wins."""
+def locate(text: str, words: Sequence[str], most: int | None = None) -> list[Span]:
+    """Where `words` stand in `text`, `most` times each. Of two that overlap, the first or longer wins."""
     lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
     found = [
         Span(start, start + len(form), number)
         for number, word in enumerate(words)
         for form in {word.lower(), word.lower().replace("_", " ")}
-        for start in _occurrences(lowered, form)
+        for start in islice(_occurrences(lowered, form), most)
     ]
     spans: list[Span] = []
     for span in sorted(found, key=lambda span: (span.start, -span.end)):
@@ -53,7 +56,7 @@ def locate(text: str, words: Sequence[str]) -> list[Span]:
             spans.append(span)
     return spans
 
-# %% ../../nbs/evaluation/04_passages.ipynb #e8f8196b
+# %% ../../nbs/evaluation/04_passages.ipynb #4eedab78
 def _best_start(spans: list[Span], n_words: int, reach: int) -> int:
     if not spans:
         return 0
@@ -70,7 +73,7 @@ def excerpt(text: str, words: Sequence[str], length: int = 320) -> str:
     text, lead = text[:200_000], length // 3
     if len(text) <= length:
         return " ".join(text.split())
-    first = _best_start(locate(text, words), len(words), length - lead)
+    first = _best_start(locate(text, words, most=50), len(words), length - lead)
     earliest = max(0, min(first - lead, len(text) - length))
     stops = [text.rfind(stop, earliest, first) for stop in (". ", "? ", "! ", ".\n", "。", "\n\n")]
     if earliest == 0:

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
 
-# %% ../../nbs/evaluation/01_table.ipynb #3ea15907
+# %% ../../nbs/evaluation/01_table.ipynb #78359733
 def format_cell(value: Any, width: int = 100) -> str:
     """One printable line of at most `width` characters."""
     if isinstance(value, float | np.floating):
+        value = float(value)
         if np.isnan(value):
             return ""
         if value.is_integer() or abs(value) >= 1000:

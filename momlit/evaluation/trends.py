@@ -20,14 +20,17 @@ from .inputs import as_fitted, with_shares
 from .table import Table
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/evaluation/09_trends.ipynb #3ffbe378
-def wilson(mean: Matrix, variance: Matrix, size: Matrix, level: float) -> tuple[Matrix, Matrix]:
-    """Intervals for mean shares (groups, k), from their variances and effective sizes (groups, 1)."""
+# %% ../../nbs/evaluation/09_trends.ipynb #d0794c83
+def wilson(
+    mean: Matrix, variance: Matrix, size: Matrix, pool: Matrix, level: float
+) -> tuple[Matrix, Matrix]:
+    """Intervals for mean shares (groups, k). Row g of `pool` marks the groups that g pools with."""
     if not 0 < level < 1:
         raise ValueError(f"The level is a probability such as 0.9, not {level}.")
     z, spread = NormalDist().inv_cdf((1 + level) / 2), (mean * (1 - mean)).clip(min=1e-12)
-    seen, of_votes, imagined = size**2 * variance, (size - 1) * spread, spread.mean(axis=0)
-    pooled = (seen.sum(axis=0) + imagined) / (of_votes.sum(axis=0) + imagined)
+    seen, of_votes = size**2 * variance, (size - 1) * spread
+    imagined = pool @ spread / pool.sum(axis=1)[:, None]
+    pooled = (pool @ seen + imagined) / (pool @ of_votes + imagined)
     rho = np.maximum(pooled, seen / (size * spread))
     slack = z**2 * rho / size  # z² / n*
     centre, half = mean + slack / 2, np.sqrt(spread * slack + slack**2 / 4)
@@ -35,7 +38,7 @@ def wilson(mean: Matrix, variance: Matrix, size: Matrix, level: float) -> tuple[
         mean, 1
     )
 
-# %% ../../nbs/evaluation/09_trends.ipynb #6ce44f36
+# %% ../../nbs/evaluation/09_trends.ipynb #edb4e513
 class GroupShares(NamedTuple):
     """Mean shares and their intervals, shape (groups, k), for the groups that have documents."""
 
@@ -74,12 +77,14 @@ def group_shares(
         sums += member @ theta, squared @ theta, squared @ theta**2
     mean, squares = sums[0].clip(0, 1), np.bincount(codes, w**2)[:, None]
     variance = (sums[2] - 2 * mean * sums[1] + mean**2 * squares).clip(min=0)
+    reach = len(kept) if groups.positions is None else 3
+    pool = 1.0 * (np.abs(np.arange(len(kept))[:, None] - np.arange(len(kept))) <= reach)
     return GroupShares(
         [groups.labels[g] for g in kept],
         None if groups.positions is None else groups.positions[kept],
         np.bincount(codes[used]),
         mean,
-        *wilson(mean, variance, 1 / squares, level),
+        *wilson(mean, variance, 1 / squares, pool, level),
     )
 
 # %% ../../nbs/evaluation/09_trends.ipynb #6a7d8bcf

@@ -3,25 +3,28 @@
 # %% auto #0
 __all__ = ['topic_entries', 'document_entries', 'trend_entry', 'stability_entries', 'settings_entry']
 
-# %% ../../nbs/show/04_contents.ipynb #73f2d31a
+# %% ../../nbs/show/04_contents.ipynb #768cfab3
+import re
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
+from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
 from ..evaluation.groups import MISSING, OTHER, Groups
-from ..evaluation.meaning import labels, ranked_words, spell, top_words, typical_rows
+from ..evaluation.meaning import labels, ranked_words, spell, text_of, top_words, typical_rows
 from ..evaluation.passages import excerpt, locate
-from ..evaluation.related import layout, neighbours, similarity
+from ..evaluation.related import layout, neighbours, root_excess, similarity
+from ..evaluation.stability import STABLE, verdict
 from ..evaluation.table import Table, format_cell
 from ..evaluation.trends import document_weights, group_shares
-from ..fitting.fitted import FittedTopics
+from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
 from .discretion import is_time, without_folders
 
-# %% ../../nbs/show/04_contents.ipynb #8023dd15
+# %% ../../nbs/show/04_contents.ipynb #a0d92dc0
 def _word_rows(fitted: FittedTopics, n_top: int, by: str) -> list[list[list[Any]]]:
     top = ranked_words(fitted, n_top, by)
     chances = np.take_along_axis(fitted.topics, top, axis=1)
@@ -40,9 +43,19 @@ def _word_rows(fitted: FittedTopics, n_top: int, by: str) -> list[list[list[Any]
     ]
 
 
+def _related(fitted: FittedTopics, roots: Matrix, j: int, others: list[int]) -> list[list[Any]]:
+    """Those of `others` that share some of topic j's 200 strongest words, and three of those words."""
+    own = top_indices(roots[[j]], 200)[0]
+    both = np.minimum(roots[j, own], roots[np.ix_(others, own)])
+    shared = [own[top[row[top] > 0]] for row, top in zip(both, top_indices(both, 3), strict=True)]
+    pairs = zip(others, shared, strict=True)
+    return [[other, " ".join(spell(fitted, words))[:80]] for other, words in pairs if len(words)]
+
+
 def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
     """Each topic's label, weight, words, neighbours and place on the map."""
-    alike = similarity(fitted.topics)
+    roots = root_excess(fitted.topics, fitted.weights)
+    alike = similarity(roots)
     points, radii = layout(alike, fitted.weights)
     turns = np.arctan2(*(points - 0.5).T).argsort().argsort() / fitted.n_topics
     n_top = int(np.clip(10_000 // fitted.n_topics, 10, 50))
@@ -56,17 +69,23 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
             "weight": round(float(fitted.weights[j]), 6),
             "likely": likely[j],
             "distinctive": distinctive[j],
-            "near": [[other, round(float(alike[j, other]), 2)] for other in near[j]],
+            "near": _related(fitted, roots, j, near[j]),
             "place": np.round([*points[j], radii[j]], 4).tolist(),
             "hue": round(360 * (turns[j] - turns[0]) + 255) % 360,
         }
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #8b3689ee
+# %% ../../nbs/show/04_contents.ipynb #971a7deb
 def _pieces(text: str, words: list[str]) -> list[str]:
     cuts = [0, *(place for span in locate(text, words) for place in span[:2]), len(text)]
     return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+
+
+def _fact(table: Any, name: str, row: int) -> str:
+    value = table[find_column(table, name)][row : row + 1].cast("large_string")[0].as_py()
+    value = re.sub(r" 00:00:00[.0]*Z?$", "", without_folders(value))
+    return format_cell(f"{name}: {value}", 60)
 
 
 def document_entries(
@@ -74,17 +93,20 @@ def document_entries(
 ) -> list[list[dict[str, Any]]]:
     """Each topic's typical documents, with their ids, charted metadata and excerpts."""
     chosen = typical_rows(fitted, corpus.counts, shares, min(5, 1000 // fitted.n_topics))
-    distinctive, likely = top_words(fitted, 15, "distinctiveness"), top_words(fitted, 10)
+    words, table = top_words(fitted, 20, "distinctiveness"), corpus.metadata
 
     def entry(i: int, j: int) -> dict[str, Any]:
-        words = list(dict.fromkeys(distinctive[j] + likely[j]))
-        facts = {name: g.labels[g.codes[i]] for name, g in charted.items() if g.codes[i] >= 0}
-        shown = [(name, fact) for name, fact in facts.items() if fact not in (OTHER, MISSING)]
+        text = excerpt(text_of(corpus, i), words[j])
+        named = [
+            n
+            for n, g in charted.items()
+            if g.codes[i] >= 0 and g.labels[g.codes[i]] not in (OTHER, MISSING)
+        ]
         return {
             "id": format_cell(without_folders(corpus.ids[i]), 80),
             "share": round(float(shares[i, j]), 3),
-            "facts": [format_cell(f"{name}: {fact}", 60) for name, fact in shown[:3]],
-            "pieces": _pieces(excerpt(corpus.texts[i], words), words) if corpus.texts else [],
+            "facts": [_fact(table, name, i) for name in named[:3]],
+            "pieces": _pieces(text, words[j]) if text else [],
         }
 
     return [[entry(i, j) for i in rows] for j, rows in enumerate(chosen)]
@@ -111,11 +133,9 @@ def trend_entry(name: str, groups: Groups, corpus: Corpus, shares: Matrix) -> di
         },
     }
 
-# %% ../../nbs/show/04_contents.ipynb #e457abb8
+# %% ../../nbs/show/04_contents.ipynb #d2ef035b
 def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str | None]:
     """Each topic's stability and any interval for its weight, and a warning if one is due."""
-    from momlit.evaluation.stability import STABLE, verdict
-
     table = (
         stability
         if isinstance(stability, Table)

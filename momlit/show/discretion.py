@@ -74,7 +74,7 @@ def _groups(
         raise ValueError(objection)
     return group(column, min_size=min_size)
 
-# %% ../../nbs/show/03_discretion.ipynb #51be9015
+# %% ../../nbs/show/03_discretion.ipynb #f8cfb8e8
 def chart_columns(
     corpus: Corpus, columns: Sequence[str] | None, excerpts: bool, day_first: bool | None = None
 ) -> tuple[dict[str, Groups], dict[str, str]]:
@@ -95,7 +95,15 @@ def chart_columns(
             skipped[name] = str(error).rstrip(".") if ours else "its values cannot be read"
     if columns is not None:
         return charted, skipped
-    names = sorted(charted, key=lambda name: not is_time(charted[name]))
+    names: list[str] = []
+    for name in sorted(charted, key=lambda name: not is_time(charted[name])):
+        same = [
+            other for other in names if np.array_equal(charted[name].codes, charted[other].codes)
+        ]
+        if same and charted[name].labels == charted[same[0]].labels:
+            skipped[name] = f"it repeats {same[0]}"
+        else:
+            names.append(name)
     skipped |= dict.fromkeys(names[MAX_COLUMNS:], f"only {MAX_COLUMNS} columns are charted")
     return {name: charted[name] for name in names[:MAX_COLUMNS]}, skipped
 

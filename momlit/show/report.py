@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_SIZE', 'MAX_TREND_POINTS', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #e92c0164
+# %% ../../nbs/show/05_report.ipynb #a3e84b57
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ from numpy.typing import ArrayLike
 
 from ..corpus.atomic import FilePath, replacing
 from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.large import sample_corpus
 from ..evaluation.inputs import as_fitted, with_shares
 from ..evaluation.trends import document_weights
 from ..fitting.fitted import FittedTopics
@@ -43,12 +44,13 @@ def _template() -> jinja2.Template:
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.from_string(page, {"style": style, "script": script, "digest": digest})
 
-# %% ../../nbs/show/05_report.ipynb #0f5ab7bc
+# %% ../../nbs/show/05_report.ipynb #a707d4aa
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
 
 def _sample(corpus: Corpus) -> Corpus:
+    corpus = sample_corpus(corpus)
     if len(corpus) <= SAMPLE_SIZE:
         return corpus
     return corpus[np.sort(np.random.default_rng(0).choice(len(corpus), SAMPLE_SIZE, replace=False))]

@@ -125,7 +125,7 @@ function barChart(trend, j) {
   const bars = shown.map((g) => html("tr", { title: reading(trend, j, g) }, rowHeading(trend.groups[g]),
     html("td", {}, meter(trend.share[j][g], top, trend.low[j][g], trend.high[j][g])), figure(share(trend.share[j][g]))));
   return [note(many ? `The highest ${shown.length} of ${trend.groups.length} groups, with 90% intervals.` : "With 90% intervals."),
-    html("table", { class: "bars" }, html("tbody", {}, bars))];
+    html("table", { class: "bars groups" }, html("tbody", {}, bars))];
 }
 
 function trendCard(trend, j) {
@@ -151,8 +151,8 @@ const lighting = (j) => ({
 });
 
 /** Write a word by each circle where there is room, the largest topics first. */
-function nameCircles(map, places) {
-  const size = topics.length > 30 ? 22 : 26;
+function nameCircles(places) {
+  const size = topics.length > 60 ? 20 : topics.length > 30 ? 23 : 27;
   const taken = places.map(([x, y, r]) => [x - 0.8 * r, y - 0.8 * r, x + 0.8 * r, y + 0.8 * r]);
   const free = (box) => box[0] > -25 && box[2] < 1025 && box[1] > -10 && box[3] < 1015 &&
     taken.every((other) => box[0] > other[2] || box[2] < other[0] || box[1] > other[3] || box[3] < other[1]);
@@ -166,7 +166,7 @@ function nameCircles(map, places) {
     const spot = [[x, y + r + h], [x, y - r - h], [x + r + w, y], [x - r - w, y]].find((at) => free(boxAt(at)));
     if (!spot) return;
     taken.push(boxAt(spot));
-    map.append(svg("text", { class: "name", x: spot[0], y: spot[1], "font-size": size }, name));
+    circles[j].append(svg("text", { class: "name", x: spot[0], y: spot[1], "font-size": size }, name));
   });
 }
 
@@ -179,7 +179,7 @@ function drawOverview() {
       svg("title", {}, topics[j].label), svg("circle", { cx: x, cy: y, r }),
       svg("text", { x, y, "font-size": Math.min(30, (j < 100 ? 1.35 : 1) * r), "font-weight": 600 }, j))));
   const map = svg("svg", { viewBox: "0 0 1000 1000", role: "img", "aria-label": "Map of related topics. Each topic’s page lists its neighbours." }, links, circles);
-  if (topics.length <= 60) nameCircles(map, places);
+  if (topics.length <= 150) nameCircles(places);
   find("#map").append(map, mapReadout);
 
   const trend = trends.find((candidate) => candidate.at);
@@ -217,7 +217,7 @@ function search() {
       const words = [...new Set(matches.flatMap((one) => one.words))].slice(0, 8);
       const quoted = Math.max(...matches.map((one) => one.quoted));
       rows[j].cells[0].append(html("div", { class: "match" },
-        words.flatMap((word) => [html("mark", {}, word), " "]), quoted > 0 && `in ${counted(quoted, "typical document")}`));
+        words.flatMap((word) => [html("mark", {}, word), " "]), quoted > 0 && html("span", { class: "note" }, `${words.length ? "and " : ""}in ${quoted} of its typical documents`)));
     }
     return { j, found, strength: matches.reduce((sum, one) => sum + one.strength, 0) };
   });
@@ -231,15 +231,19 @@ function search() {
 // One topic
 
 let ranking = "likely";
+let allWords = false;
 
 function wordsCard(j) {
   const body = html("div");
   const buttons = [["likely", "Likely"], ["distinctive", "Distinctive"]].map(([key, text]) =>
     html("button", { type: "button", value: key, onclick: () => draw(key) }, text));
+  const more = html("button", { type: "button", class: "more", onclick: () => { allWords = !allWords; draw(ranking); } });
   function draw(key) {
     ranking = key;
     for (const button of buttons) button.setAttribute("aria-pressed", button.value === key);
-    const words = topics[j][key].slice(0, 20);
+    const words = topics[j][key].slice(0, allWords ? undefined : 20);
+    more.textContent = allWords ? "Fewer words" : "More words";
+    more.hidden = topics[j][key].length <= 20;
     const most = Math.max(...words.map(([, p]) => p));
     body.replaceChildren(table(["Word", "", "Of topic", "Of uses"], words.map(([word, p, owned]) =>
       html("tr", {}, rowHeading(word), html("td", {}, meter(p, most)), figure(percent(p, p < 0.001 ? 2 : 1)), figure(percent(owned, 0))))),
@@ -247,7 +251,7 @@ function wordsCard(j) {
   }
   draw(ranking);
   return html("section", { class: "card" }, html("div", { class: "heading" }, html("h2", {}, "Words"),
-    html("div", { class: "choices", role: "group", "aria-label": "Order of the words" }, buttons)), body);
+    html("div", { class: "choices", role: "group", "aria-label": "Order of the words" }, buttons)), body, more);
 }
 
 function documentsCard(j) {
@@ -267,18 +271,18 @@ function showTopic(j) {
     "stability" in topic && `stability ${topic.stability.toFixed(2)}`,
   ].filter(Boolean).join(" · ");
   const step = (by, text) => topics[j + by] ? html("a", { href: `#topic-${j + by}` }, text) : null;
-  const related = topic.near.map(([other, alike]) => html("div", { class: "related" }, chip(other), html("span", { class: "note" }, `${percent(alike, 0)} alike`)));
+  const related = topic.near.map(([other, words]) => html("div", { class: "related" }, chip(other), note("Both use: ", html("bdi", {}, words))));
   const charts = trends.map((trend) => trendCard(trend, j));
   const left = [wordsCard(j), related.length > 0 && card("Related topics", related)];
-  const right = [...charts.slice(0, 1), excerpts && documentsCard(j)];
-  charts.slice(1).forEach((chart, i) => (i % 2 && excerpts ? left : right).push(chart));
+  const right = excerpts ? [...charts.slice(0, 1), documentsCard(j)] : charts.slice(0, 2);
   find("#topic").style.cssText = colour(j);
   find("#topic").replaceChildren(
     html("div", { class: "heading" },
       html("div", {}, html("h2", {}, badge(j), " ", html("bdi", {}, topic.label)),
         html("p", { class: "facts" }, facts, topic.stable === false && html("span", { class: "notice" }, " (unstable: it may be an accident of this sample)"))),
       html("div", { class: "choices" }, step(-1, "← Previous"), step(1, "Next →"))),
-    html("div", { class: "columns" }, [left, right].map((cards) => html("div", { class: "stack" }, cards))));
+    html("div", { class: "columns" }, [left, right].map((cards) => html("div", { class: "stack" }, cards))),
+    html("div", { class: "pairs" }, charts.slice(excerpts ? 1 : 2)));
   const list = find("#topic-list");
   [...list.children].forEach((link, other) => (link.ariaCurrent = other === j ? "true" : null));
   const offset = list.children[j].offsetTop - list.scrollTop;

@@ -1,0 +1,223 @@
+"""Metrics, meanings, columns, groups and trends at their edges."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from momlit.corpus.corpus import Corpus
+from momlit.evaluation import metrics
+from momlit.evaluation.columns import read_column
+from momlit.evaluation.groups import group
+from momlit.evaluation.meaning import labels, top_words, typical_documents, word_topics
+from momlit.evaluation.passages import excerpt, locate
+from momlit.evaluation.related import layout, root_excess, similarity
+from momlit.evaluation.table import Table
+from momlit.evaluation.trends import shares_across, shares_over
+from momlit.fitting.fitted import FittedTopics
+from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture
+
+TOY = toy_mixture()
+MODEL = FittedTopics(TOY.topics, TOY.weights, alpha0=1.0, vocabulary=list(TOY_WORDS))
+quick = settings(max_examples=80, deadline=None, derandomize=True, database=None)
+
+
+def values_of(column):
+    return [None if code < 0 else str(column.values[code]) for code in column.codes]
+
+
+def test_cooccurrence_adds_up_across_blocks_and_ignores_stored_zeros():
+    rng = np.random.default_rng(0)
+    dense = rng.random((3001, 60)) < 0.2
+    counts = csr_array(dense.astype(int))
+    counts.data[::7] = 0
+    top = np.array([rng.permutation(60)[:40] for _ in range(100)])
+    present = counts.toarray()
+    expected = (present.T @ present)[top[:, :, None], top[:, None, :]]
+    np.testing.assert_array_equal(metrics.cooccurrence(counts, top), expected)
+
+
+def test_scores_stay_finite_for_words_in_no_document_and_in_all():
+    counts, topics = [[1, 1, 0], [2, 1, 0]], [[5, 4, 0], [0, 1, 9]]
+    assert list(metrics.npmi(topics, counts, 2)) == [0, -1]
+    assert np.isfinite(metrics.umass(topics, counts, 2)).all()
+    assert np.isfinite(metrics.perplexity([[1, 0, 0]], counts, counts))
+
+
+@pytest.mark.parametrize("topics", [[[1, -1, 1]], [[0, 0, 0]], [[1, np.nan, 1]], [[1, 1]], [1, 1]])
+def test_bad_topics_are_refused(topics):
+    with pytest.raises(ValueError, match="opic"):
+        metrics.npmi(topics, [[1, 1, 1]])
+
+
+def test_holding_out_repeats_and_leaves_the_counts_alone():
+    counts = toy_counts(50)
+    before = counts.toarray()
+    for a, b in zip(metrics.hold_out(counts), metrics.hold_out(counts), strict=True):
+        np.testing.assert_array_equal(a.toarray(), b.toarray())
+    np.testing.assert_array_equal(counts.toarray(), before)
+
+
+def test_a_table_drops_terminal_codes_and_shortens_itself():
+    assert "\x1b" not in repr(Table({"text": ["\x1b[2Jgone"]}))
+    assert repr(Table({"n": np.arange(5000)})).splitlines()[-2:] == ["4999", "5,000 rows"]
+    with pytest.raises(ValueError, match="equal length"):
+        Table({"a": [1], "b": [1, 2]})
+
+
+def test_labels_skip_plurals_and_work_without_a_vocabulary():
+    words = ["games", "game", "city", "cities", "team"]
+    model = FittedTopics(np.array([[5, 4, 3, 2, 1]]) / 15, np.ones(1), vocabulary=words)
+    assert labels(model) == ["games, city, team"]
+    assert top_words(replace(model, vocabulary=None), 2) == [["x0", "x1"]]
+
+
+def test_typical_documents_are_neither_the_shortest_nor_copies_nor_empty():
+    full = "goal team score play beat goal team"
+    table = typical_documents(MODEL, ["goal", "", full, full + " goal", "nothing known"], n=5)
+    assert list(table["row"][table["topic"] == 0]) in ([2, 0], [3, 0])
+    assert len(typical_documents(MODEL, ["", "nothing known"])) == 0
+
+
+def test_word_topics_of_texts_counts_and_the_single_topic_model():
+    assert list(word_topics(MODEL, "oven, goal, oven")["count"]) == [2, 1]
+    assert word_topics(MODEL, toy_counts(3)[[1]])["count"].sum() == 8
+    assert len(word_topics(MODEL, "nothing known")) == 0
+    single = replace(MODEL, model="single")
+    assert set(word_topics(single, "piano song play score")["topic"]) == {2}
+
+
+@quick
+@given(st.text("abİß .\n股_", max_size=300), st.lists(st.text("ab股_", max_size=3), max_size=4))
+def test_spans_hold_their_words_and_excerpts_come_from_the_text(text, words):
+    spans = locate(text, words)
+    assert all(a.end <= b.start for a, b in zip(spans, spans[1:], strict=False))
+    for start, end, word in spans:
+        assert text[start:end].replace("_", " ") == words[word].replace("_", " ")
+    quoted = excerpt(text, words, 60)
+    assert len(quoted) <= 64 and quoted.strip("… ") in " ".join(text.split())
+
+
+@pytest.mark.parametrize("k", [1, 2, 3, 12, 150])
+@pytest.mark.parametrize("identical", [False, True])
+def test_circles_stay_on_the_map_and_apart(k, identical):
+    rng = np.random.default_rng(k)
+    topics, weights = rng.dirichlet([0.1] * 300, k), rng.dirichlet([0.5] * k)
+    topics = topics[[0] * k] if identical else topics
+    points, radii = layout(similarity(root_excess(topics, weights)), weights)
+    assert (points >= radii[:, None]).all() and (points <= 1 - radii[:, None]).all()
+    apart = np.linalg.norm(points[:, None] - points, axis=2) + np.eye(k)
+    assert (apart >= radii[:, None] + radii).all()
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "2021-04-25T23:30:00-05:00",
+        "2021-04-25 10:15:00.123",
+        "2021/4/25",
+        "25.04.2021 14:00",
+        "25-Apr-21",
+        "Sunday, April 25, 2021 at 3:00 pm",
+        "Sun, 25 Apr 2021 10:00:00 GMT",
+        "Sun Apr 25 20:19:24 +0000 2021",
+        "20210425",
+        date(2021, 4, 25),
+        datetime(2021, 4, 25, 9, tzinfo=UTC),
+        pd.Timestamp("2021-04-25 23:30", tz="America/New_York"),
+    ],
+)
+def test_a_day_as_people_write_it(written):
+    first, second = values_of(read_column([written, None]))
+    assert first.startswith("2021-04-25") and second is None
+
+
+@pytest.mark.parametrize("written", ["2021-04", "April 2021", "04/2021", "Q2 2021", "2021年4月"])
+def test_months_and_quarters(written):
+    assert values_of(read_column([written]))[0].startswith("2021-04-01")
+
+
+def test_the_order_of_day_and_month_is_never_guessed():
+    unclear = ["03/04/2021", "01/02/2021"]
+    with pytest.raises(ValueError, match="day_first"):
+        read_column(unclear)
+    assert values_of(read_column(unclear, day_first=True))[0].startswith("2021-04-03")
+    assert values_of(read_column(unclear, day_first=False))[0].startswith("2021-03-04")
+    assert values_of(read_column(["2021-03-04", "25/04/2021"]))[0].startswith("2021-03-04")
+    with pytest.raises(ValueError, match="Some dates"):
+        read_column(["25/04/2021", "04/25/2021"])
+    with pytest.raises(ValueError, match="contradict"):
+        read_column(["04/25/2021"], day_first=True)
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "expected"),
+    [
+        ([1.5, np.nan, np.inf], "number", ["1.5", None, None]),
+        ([Decimal("1.5"), None], "number", ["1.5", None]),
+        (["1,200", "3"], "number", ["1200.0", "3.0"]),
+        (["3"] * 19 + ["don't know"], "number", ["3.0"] * 19 + [None]),
+        (["1", "2", "5+"], "category", ["1", "2", "5+"]),
+        (["1.2.10", "2.0.1", "1.4.12"], "category", ["1.2.10", "2.0.1", "1.4.12"]),
+        (["None", "Some ", "Some", " "], "category", ["None", "Some", "Some", None]),
+        (["EU", "NA", "APAC"], "category", ["EU", "NA", "APAC"]),
+        ([True, None], "category", ["true", None]),
+        ([None, None], "category", [None, None]),
+        (pd.Categorical(["b", None], ["c", "b"]), "category", ["b", None]),
+        (pa.chunked_array([["a"], ["b", "a"]]), "category", ["a", "b", "a"]),
+    ],
+)
+def test_kinds_of_column(values, kind, expected):
+    column = read_column(values)
+    assert (column.kind, values_of(column)) == (kind, expected)
+
+
+def test_an_ordered_categorical_keeps_its_order():
+    scale = ["poor", "fair", "good"]
+    answers = pd.Series(pd.Categorical(["good", "poor", "fair"] * 5, scale, ordered=True))
+    assert group(read_column(answers)).labels == scale
+
+
+numbers = st.floats(-1e15, 1e15).map(lambda x: round(x, 6)) | st.integers(-50, 5000).map(float)
+
+
+@quick
+@given(st.lists(numbers, min_size=1) | st.lists(st.datetimes(), min_size=1), st.integers(2, 12))
+def test_bins_are_few_ordered_and_distinctly_named(values, most):
+    groups = group(read_column(values), most)
+    assert len(set(groups.labels)) == len(groups.labels) <= most
+    assert set(groups.codes) == set(range(len(groups.labels)))
+    assert (np.diff(groups.codes[np.argsort(values, kind="stable")]) >= 0).all()
+
+
+def test_trends_leave_out_empty_weightless_and_undated_documents():
+    texts = ["goal team", "salt oven", "", "piano song", "piano song"]
+    corpus = Corpus.from_texts(texts, vocabulary=MODEL.vocabulary, weights=[1, 1, 1, 0, 1])
+    table = shares_over(MODEL, corpus, [1, 1, 1, 1, None])
+    assert list(table["documents"]) == [2, 2, 2] and table["share"].sum() == pytest.approx(1)
+    assert (table["low"] <= table["share"]).all() and (table["share"] <= table["high"]).all()
+    assert set(shares_across(MODEL, corpus, [1, 1, 1, 1, None])["group"]) == {"1", "(missing)"}
+
+
+def test_a_column_of_many_categories_is_pooled():
+    names = ["big"] * 100 + [f"small {i}" for i in range(200)]
+    table = shares_across(MODEL, toy_counts(300), names, max_groups=5)
+    first = table.take(table["topic"] == 0)
+    assert list(first["documents"]) == [100, 1, 1, 1, 197] and first["group"][-1] == "(other)"
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [("nope", "year"), ([1], "1 values"), ([None] * 2, "no values"), ([[1], [2]], "type list")],
+)
+def test_bad_columns_say_what_is_wrong(column, message):
+    corpus = Corpus.from_counts(toy_counts(2), TOY_WORDS, metadata={"year": [1, 2]})
+    with pytest.raises(ValueError, match=message):
+        shares_over(MODEL, corpus, column)

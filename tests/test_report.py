@@ -1,0 +1,252 @@
+"""The report: what it holds, what it must not hold, and how it behaves in Chromium."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.preparing import prepare
+from momlit.evaluation.table import Table
+from momlit.fitting.fitted import FittedTopics
+from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
+from momlit.show import report
+from momlit.show.report import render_report, write_report
+
+TOY = toy_mixture()
+MODEL = FittedTopics(TOY.topics, TOY.weights, alpha0=1.0, vocabulary=list(TOY_WORDS))
+MARKUP = "</script><img src=x onerror=alert(1)>{{7*7}}"
+N = 120
+VIEWS = ["overview", "topic-0", "topic-2", "trends-0", "trends-1", "about"]
+
+
+def corpus_with(prefix="Private remark", **labels):
+    texts = [f"{prefix} {text}" for text in toy_texts(N, alpha0=1.0)]
+    return Corpus.from_texts(texts, vocabulary=MODEL.vocabulary, **labels)
+
+
+def contents_of(page):
+    return json.loads(re.search(r'id="contents">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def test_without_excerpts_no_text_id_or_free_text_is_written():
+    metadata = {
+        "region": ["north", "south"] * 59 + ["Lonely Cottage"] * 2,
+        "other": ["Private gripe"] * 70 + [f"Private aside {i}" for i in range(50)],
+        "template": ["Private " + "words " * 8, "short"] * 60,
+    }
+    corpus = corpus_with(ids=[f"Private-{i}" for i in range(N)], metadata=metadata)
+    assert "Private remark" in render_report(MODEL, corpus)
+    page = render_report(MODEL, corpus, excerpts=False)
+    assert "Private" not in page and "Lonely" not in page and "contains excerpts" not in page
+    assert [trend["name"] for trend in contents_of(page)["trends"]] == ["region"]
+
+
+def test_paths_addresses_and_identifiers_stay_out():
+    metadata = {
+        "sender": ["kim@example.org", "lee@example.org"] * 60,
+        "file": ["/home/kim/a.txt", "/home/kim/b.txt"] * 60,
+        "customer_id": [7001, 7002] * 60,
+        "serial": np.arange(N) + 5_551_000,
+        "tags": [["kim"]] * N,
+        "w": [1.0, 2.0] * 60,
+    }
+    ids = [f"/home/kim/mail/{i}.txt" for i in range(N)]
+    corpus = corpus_with(ids=ids, metadata=metadata, weights=metadata["w"])
+    settings = {"input": ["/home/kim/mail"], "command": "momlit fit /home/kim/mail -o=~/kim/out"}
+    page = render_report(replace(MODEL, settings=settings), corpus, title="/home/kim/mail")
+    assert "kim" not in page and contents_of(page)["trends"] == []
+    assert "momlit fit mail -o=out" in page
+    asked = render_report(MODEL, corpus, columns=["customer_id"])
+    assert contents_of(asked)["trends"][0]["groups"] == ["7001", "7002"]
+
+
+def test_unclear_dates_are_left_out_with_a_reason_until_settled():
+    corpus = corpus_with(metadata={"sent": ["01/02/2021", "01/03/2021"] * 60})
+    page = render_report(MODEL, corpus)
+    assert contents_of(page)["trends"] == [] and "day or the month first" in page
+    settled = contents_of(render_report(MODEL, corpus, day_first=True))
+    assert settled["trends"][0]["groups"] == ["2021-02", "2021-03"]
+    with pytest.raises(ValueError, match="day_first"):
+        render_report(MODEL, corpus, columns=["sent"])
+
+
+@pytest.mark.parametrize(
+    "options", [{"shares": np.ones((2, 3))}, {"stability": [1.0]}, {"columns": ["absent"]}]
+)
+def test_an_error_leaves_the_earlier_report_whole(tmp_path, options):
+    path = write_report(MODEL, corpus_with(), tmp_path / "report.html")
+    before = path.read_bytes()
+    with pytest.raises(ValueError):
+        write_report(MODEL, corpus_with(), path, **options)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+def test_a_large_corpus_is_sampled_and_says_so(monkeypatch):
+    assert "from a sample" not in render_report(MODEL, corpus_with())
+    monkeypatch.setattr(report, "SAMPLE_SIZE", 50)
+    page = render_report(MODEL, corpus_with())
+    assert "in 120 documents" in page and "sample of 50 documents" in page
+
+
+def test_a_corpus_on_disk_gives_the_same_trends(tmp_path):
+    rows = [{"text": text, "year": 2000 + i % 4} for i, text in enumerate(toy_texts(N))]
+    source = tmp_path / "texts.jsonl"
+    source.write_text("\n".join(map(json.dumps, rows)))
+    options = {"stop_words": None, "max_df": 1.0}
+    on_disk = prepare(source, tmp_path / "prepared", **options)
+    metadata = {"year": [row["year"] for row in rows]}
+    in_memory = Corpus.from_texts(toy_texts(N), metadata=metadata, **options)
+    a, b = (contents_of(render_report(MODEL, corpus)) for corpus in (on_disk, in_memory))
+    assert a["trends"] == b["trends"] != [] and a["topics"][0]["documents"][0]["pieces"]
+
+
+def test_many_topics_and_columns_stay_under_five_megabytes():
+    truth, rng = random_mixture(500, 3000, concentration=0.01), np.random.default_rng(0)
+    words = [f"很长的词语{v}" for v in range(3000)]
+    counts = simulate(truth, [60] * 2000)
+    texts = [" ".join(words[v] for v in row.indices) * 3 for row in counts]
+    metadata = {f"c{c}": rng.integers(60, size=2000) for c in range(20)}
+    corpus = replace(Corpus.from_counts(counts, words, metadata=metadata), documents=texts)
+    model = FittedTopics(truth.topics, truth.weights, "single", vocabulary=words)
+    assert 1e6 < len(render_report(model, corpus).encode()) < 5e6
+
+
+def test_the_report_loads_no_heavy_library():
+    code = """import sys, momlit.show.report
+print(*{"matplotlib", "sklearn", "scipy.stats", "pandas"} & set(sys.modules))"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Open a report, and fail on any script error, dialog or request for another file."""
+    path, problems, pages = tmp_path / "report.html", [], []
+
+    def open_(model=MODEL, corpus=None, context=None, **options):
+        metadata = {"year": 1990 + np.arange(N) // 4, "region": ["north", "south"] * 60}
+        write_report(
+            model, corpus_with(metadata=metadata) if corpus is None else corpus, path, **options
+        )
+        page = browser.new_page(**context or {})
+        page.on("pageerror", problems.append)
+        page.on("dialog", problems.append)
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("request", lambda r: r.url.startswith(path.as_uri()) or problems.append(r.url))
+        page.goto(path.as_uri())
+        pages.append(page)
+        return page
+
+    yield open_
+    for page in pages:
+        page.close()
+    assert problems == []
+
+
+def visit(page, view):
+    page.evaluate("view => { location.hash = view; route(); }", view)
+
+
+def test_the_keyboard_reaches_everything(open_report):
+    page = open_report()
+    page.keyboard.press("/")
+    page.keyboard.type("PIAN")
+    expect(page.locator("#topics tbody tr:visible").first).to_contain_text("song, piano")
+    page.keyboard.press("Enter")
+    expect(page.locator("#topic h2").first).to_contain_text("2 song")
+    page.keyboard.press("Escape")
+    for _ in range(5):
+        page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#topic h2").first).to_contain_text("1 salt")
+    page.get_by_role("button", name="Distinctive").press("Enter")
+    expect(page.get_by_role("button", name="Distinctive")).to_have_attribute("aria-pressed", "true")
+    page.go_back()
+    expect(page.locator("#topic h2").first).to_contain_text("2 song")
+    visit(page, "overview")
+    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text(["0", "1", "2"])
+    page.fill("#search", "zebra")
+    expect(page.get_by_role("status")).to_contain_text("No topic matches")
+
+
+def test_the_map_stability_and_trends_show_the_models_numbers(open_report):
+    columns = {"stability": [0.1, 0.8, 0.9], "weight_low": [0.1, 0.2, 0.4]}
+    table = Table({"topic": [2, 1, 0], "weight_high": [0.3, 0.4, 0.6], **columns})
+    page = open_report(stability=table, shares=np.tile([0.6, 0.3, 0.1], (N, 1)))
+    expect(page.locator("td.stability")).to_have_text(["0.90", "0.80", "0.10unstable"])
+    page.locator("#map circle").nth(1).click()
+    expect(page.locator("#topic .facts")).to_contain_text("Size 30.0% (20.0% to 40.0%)")
+    page.locator("#topic .plot").hover(position={"x": 1, "y": 50})
+    expect(page.locator("#topic .readout")).to_contain_text("1990: 30.0%")
+    visit(page, "trends-1")
+    expect(page.locator(".heat td")).to_have_text(["60", "60", "30", "30", "10", "10"])
+
+
+def test_markup_shows_as_text_everywhere(open_report):
+    words = [MARKUP[:37], *TOY_WORDS[1:]]
+    model = replace(MODEL, vocabulary=words, names=[MARKUP] * 3, settings={MARKUP: MARKUP})
+    metadata = {MARKUP + "1": np.arange(N) % 5, MARKUP: [MARKUP, "<!--<script>"] * 60}
+    corpus = replace(corpus_with(MARKUP, ids=[MARKUP] * N, metadata=metadata), vocabulary=words)
+    page = open_report(model, corpus, title=MARKUP)
+    for view in VIEWS:
+        visit(page, view)
+        assert MARKUP in page.inner_text("main") and page.locator("img").count() == 0
+    visit(page, "topic-0")
+    expect(page.locator("blockquote").first).to_contain_text(MARKUP)
+
+
+def test_a_phone_never_scrolls_sideways(open_report):
+    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
+    page = open_report(replace(MODEL, names=["W" * 90] * 3), context=phone, stability=[1, 1, 0])
+    for view in VIEWS:
+        visit(page, view)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_page_follows_the_colour_scheme(open_report, scheme):
+    page = open_report(context={"color_scheme": scheme})
+    colours = page.evaluate("(s => [s.backgroundColor, s.color])(getComputedStyle(document.body))")
+    back, ink = (int(re.search(r"\d+", colour)[0]) for colour in colours)
+    assert (ink - back if scheme == "dark" else back - ink) > 180
+
+
+def test_chinese_is_marked_and_found(open_report):
+    words = ["进球", "球队", "比分", "比赛", "节奏", "歌曲", "钢琴", "食盐", "烤箱"]
+    texts = ["".join(words[v] for v in row.indices) for row in toy_counts(N)]
+    corpus = replace(Corpus.from_counts(toy_counts(N), words), documents=texts)
+    page = open_report(replace(MODEL, vocabulary=words), corpus)
+    page.fill("#search", "琴")
+    page.press("#search", "Enter")
+    expect(page.locator("blockquote mark", has_text="钢琴").first).to_be_visible()
+
+
+def test_one_topic_from_bare_counts_and_a_stray_address(open_report):
+    page = open_report(FittedTopics(np.ones((1, 1)), np.ones(1)), np.array([[3]]))
+    visit(page, "topic-0")
+    expect(page.locator("#topic")).to_contain_text("x0")
+    for view in ("topic-7", "trends-0", "constructor"):
+        visit(page, view)
+        expect(page.locator("#overview-view")).to_be_visible()
+
+
+def test_the_overview_and_settings_need_no_script(open_report):
+    page = open_report(context={"java_script_enabled": False})
+    assert "salt, oven" in page.inner_text("main") and "momlit.LDA(" in page.inner_text("main")

@@ -23,6 +23,8 @@ import momlit
 from momlit.cli import apply, results
 from momlit.cli.main import run
 from momlit.cli.tables import write_csv
+from momlit.corpus import routes
+from momlit.engine import parts
 from momlit.fitting.storage import load_model
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "momlit")
@@ -328,3 +330,47 @@ def test_a_process_that_is_told_to_stop_cleans_up():
         error = process.communicate()[1]
     assert process.returncode == 130 and error.count(b"\n") == 1
     assert os.listdir("scratch") == []
+
+
+def assert_same_rows(found, expected):
+    found, expected = rows_of(found), rows_of(expected)
+    np.testing.assert_allclose(shares_of(found), shares_of(expected), atol=1e-3)
+    others = [name for name in expected[0] if not name.startswith("topic_")]
+    assert list(found[0]) == list(expected[0])
+    assert [[row[n] for n in others] for row in found] == [
+        [row[n] for n in others] for row in expected
+    ]
+
+
+def test_every_command_takes_a_prepared_corpus(cli, monkeypatch):
+    monkeypatch.setattr(parts, "BLOCK_ENTRIES", 3000)
+    cli(*FIT, "--weights", "year", "--keep-columns")
+    said = cli("prepare", "survey.csv", "--weights", "year", "-o", "corpus", "--json")
+    assert json.loads(said.out)["summary"]["documents"] == 302 and "'reply'" in said.err
+
+    cli("fit", "corpus", *FIT[2:-2], "--keep-columns")
+    assert sorted(os.listdir("corpus-topics")) == FILES
+    assert_same_rows("corpus-topics/documents.csv", "out/documents.csv")
+    cli("apply", "out", "corpus", "--keep-columns", "-o", "shares.csv")
+    assert_same_rows("shares.csv", "out/documents.csv")
+    cli("report", "out", "corpus", "-o", "again.html")
+    assert answers(300)[0].split()[0] in Path("again.html").read_text()
+    cli("update", "out", "corpus", "-o", "updated")
+    np.testing.assert_allclose(load_model("updated").topics, load_model("out").topics, atol=0.02)
+
+    before = snapshot()
+    assert "leave out stem" in cli("fit", "corpus", "--stem", code=1).err
+    assert "prepared already" in cli("prepare", "corpus", "-o", "other", code=1).err
+    assert "would be lost" in cli("prepare", "survey.csv", "-o", "out", code=1).err
+    cli("apply", "out", "corpus", "-o", "corpus/corpus.manifest", code=1)
+    assert snapshot() == before
+
+
+def test_a_large_input_goes_by_way_of_the_disk(cli, monkeypatch):
+    assert "on disk" not in cli(*FIT).err
+    monkeypatch.setattr(routes, "LARGE_INPUT", 1000)
+    assert "on disk" in cli(*FIT[:-1], "new/large").err
+    assert_same_rows("new/large/documents.csv", "out/documents.csv")
+    assert load_model("new/large").settings["input"] == load_model("out").settings["input"]
+    cli(*FIT[:-1], "failed", "--chart", "no such column", code=1)
+    assert sorted(os.listdir()) == ["new", "out", "survey.csv"]

@@ -3,23 +3,30 @@
 # %% auto #0
 __all__ = ['counted_batches', 'run_apply']
 
-# %% ../../nbs/cli/07_apply.ipynb #414d145d
+# %% ../../nbs/cli/07_apply.ipynb #5cea0fd8
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from .console import Console
-from .inputs import files_read, open_input, read_known, usual_columns
+from .inputs import Input, files_read, open_input, read_known, usual_columns
 from .options import Printing, Reading, Running
-from .results import CELLS_AT_ONCE, document_rows, print_json, save_table
+from momlit.cli.results import (
+    CELLS_AT_ONCE,
+    document_rows,
+    kept_columns,
+    print_json,
+    save_table,
+    streamed_rows,
+)
 from .tables import write_csv
 from ..corpus.atomic import replacing
 from ..corpus.corpus import Corpus
 from ..corpus.counting import Summary
+from ..corpus.pieces import add_summaries
 from ..corpus.reading import read_batches
 from ..corpus.sources import Source
 from ..corpus.streams import BATCH_SIZE, ROW_SIZE
@@ -27,22 +34,17 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..fitting.storage import load_model, model_file
 
-# %% ../../nbs/cli/07_apply.ipynb #231df769
+# %% ../../nbs/cli/07_apply.ipynb #05ee0527
 def counted_batches(fitted: FittedTopics, source: Source, reading: Reading) -> Iterator[Corpus]:
     """The source's documents, counted as the model's were, a batch at a time."""
-    if source.holds_counts:
-        yield read_known(fitted, source, reading)
-        return
     size = min(BATCH_SIZE, ROW_SIZE * 4 * CELLS_AT_ONCE // fitted.n_topics)
     for batch in read_batches(
         source, reading.text, reading.id, usual=usual_columns(fitted, weights=False), size=size
     ):
         yield batch.count(vocabulary=fitted.vocabulary, settings=fitted.text)
 
-# %% ../../nbs/cli/07_apply.ipynb #bbc31488
+# %% ../../nbs/cli/07_apply.ipynb #c10f3216
 def _other_columns(fitted: FittedTopics, source: Source, reading: Reading) -> list[str]:
-    if source.holds_counts:
-        return []
     names: dict[str, None] = {}
     for batch in read_batches(
         source, reading.text, reading.id, usual=usual_columns(fitted, weights=False)
@@ -52,18 +54,10 @@ def _other_columns(fitted: FittedTopics, source: Source, reading: Reading) -> li
     return list(names)
 
 
-def _kept(corpus: Corpus, names: Sequence[str]) -> pa.Table | None:
-    table = corpus.metadata or pa.table({})
-    columns = {n: table[n] if n in table.column_names else pa.nulls(len(corpus)) for n in names}
-    return pa.table(columns) if columns else None
-
-
 def _total(summaries: Sequence[Summary]) -> Summary:
-    added = ("documents", "empty_documents", "tokens_read", "tokens_kept", "stop_tokens")
-    totals: Any = {name: sum(getattr(summary, name) for summary in summaries) for name in added}
-    return replace(summaries[0], passages=None, **totals)
+    return replace(add_summaries(summaries), passages=None)
 
-# %% ../../nbs/cli/07_apply.ipynb #df137ee3
+# %% ../../nbs/cli/07_apply.ipynb #7fce4115
 def run_apply(
     model: Path,
     inputs: Sequence[str],
@@ -83,7 +77,14 @@ def run_apply(
         )
     fitted, summaries = load_model(model), []
 
-    def rows(source: Source) -> Iterator[pa.Table]:
+    def rows(source: Input) -> Iterator[pa.Table]:
+        if isinstance(source, Path) or source.holds_counts or running.scheduler:
+            with read_known(fitted, source, Path(output), reading, running, console) as corpus:
+                summaries.append(corpus.summary)
+                shown = Console(quiet=True) if output == "-" and sys.stdout.isatty() else console
+                console.clear()
+                yield from streamed_rows(fitted, corpus, keep_columns, running, shown)
+            return
         names = _other_columns(fitted, source, reading) if keep_columns else []
         for corpus in counted_batches(fitted, source, reading):
             shares = infer(fitted, corpus, **running.options())
@@ -91,7 +92,7 @@ def run_apply(
             console.progress(f"{_total(summaries).documents:,} documents done")
             if output == "-" and sys.stdout.isatty():
                 console.clear()
-            yield from document_rows(corpus, shares, _kept(corpus, names))
+            yield from document_rows(corpus, shares, kept_columns(corpus, names))
 
     with open_input(inputs, reading, console, fitted) as source:
         if output == "-":

@@ -3,17 +3,24 @@
 # %% auto #0
 __all__ = ['default_folder', 'Judged', 'judge', 'finish', 'run_fit']
 
-# %% ../../nbs/cli/06_fit.ipynb #3214b79d
+# %% ../../nbs/cli/06_fit.ipynb #117dd5c9
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from .console import Console
-from .inputs import files_read, input_settings, open_input
+from .inputs import counted, files_read, input_settings, note_columns, open_input
 from .options import Fitting, Printing, Reading, Reporting, Running, Words, as_command
-from .results import check_folder, document_rows, print_topics, save_results
+from momlit.cli.results import (
+    check_folder,
+    document_rows,
+    print_topics,
+    save_results,
+    streamed_rows,
+)
 from ..corpus.corpus import Corpus
-from ..corpus.reading import read_source
+from ..corpus.large import sample_corpus
 from ..corpus.streams import unpacked_name
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
@@ -29,12 +36,12 @@ def default_folder(inputs: Sequence[str]) -> Path:
         return Path(f"{(path.parent if len(inputs) > 1 else path).name}-topics")
     return Path(f"{unpacked_name(Path(inputs[0])).stem if path.is_file() else 'momlit'}-topics")
 
-# %% ../../nbs/cli/06_fit.ipynb #cbb36c2a
+# %% ../../nbs/cli/06_fit.ipynb #3a55a508
 @dataclass(frozen=True)
 class Judged:
     """Each document's shares, each topic's stability, and the report that shows both."""
 
-    shares: Matrix
+    shares: Matrix | None  # of a corpus in memory
     stability: Table
     report: str
 
@@ -46,7 +53,8 @@ def judge(
     from momlit.evaluation.stability import assess, split_half, verdict
 
     console.progress("inferring shares")
-    shares = infer(fitted, corpus, **running.options())
+    shown = sample_corpus(corpus)
+    shares = infer(fitted, shown, **running.options())
     console.progress("checking stability")
     if reporting.assess:
         stability = assess(fitted, corpus, n_jobs=running.jobs, progress=console.progress)
@@ -56,11 +64,16 @@ def judge(
         console.note(warning)
     console.progress("writing")
     report = render_report(
-        fitted, corpus, shares=shares, stability=stability, **reporting.options()
+        fitted,
+        shown,
+        shares=shares,
+        stability=stability,
+        n_documents=len(corpus),
+        **reporting.options(),
     )
-    return Judged(shares, stability, report)
+    return Judged(shares if shown is corpus else None, stability, report)
 
-# %% ../../nbs/cli/06_fit.ipynb #3e20e8c4
+# %% ../../nbs/cli/06_fit.ipynb #538099ff
 def finish(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -73,7 +86,10 @@ def finish(
 ) -> None:
     """Judge a fit, write its folder and print its topics."""
     judged = judge(fitted, corpus, reporting, running, console)
-    rows = document_rows(corpus, judged.shares, corpus.metadata if keep_columns else None)
+    if judged.shares is None:
+        rows = streamed_rows(fitted, corpus, keep_columns, running, console)
+    else:
+        rows = document_rows(corpus, judged.shares, corpus.metadata if keep_columns else None)
     files = save_results(folder, fitted, rows, judged.report)
     print_topics(
         console,
@@ -85,7 +101,7 @@ def finish(
     )
     console.note(f"The results are in {folder}. Open {files['report']} in a browser.")
 
-# %% ../../nbs/cli/06_fit.ipynb #5342d6ab
+# %% ../../nbs/cli/06_fit.ipynb #498e1610
 def run_fit(
     inputs: Sequence[str],
     output: Path | None,
@@ -102,11 +118,12 @@ def run_fit(
     """Fit topics to the inputs, and write the results into the folder `output`."""
     folder = output or default_folder(inputs)
     fit_options, word_options = fitting.options() | running.options(), words.options()
-    with open_input(inputs, reading, console, weights=weights) as source:
+    with open_input(inputs, reading, console, weights=weights) as source, ExitStack() as stack:
         check_folder(folder, [*files_read(source), *words.files()])
-        corpus, columns = read_source(source, reading.text, reading.id, weights, **word_options)
-        if columns and not reading.text and columns.text != "text":
-            console.note(f"The texts are in the column {columns.text!r} (see --text).")
+        corpus, columns = stack.enter_context(
+            counted(source, folder, reading, weights, running, console, **word_options)
+        )
+        note_columns(columns, reading, console)
         console.note(corpus.summary)
         from momlit.fitting.pipeline import fit_topics
 

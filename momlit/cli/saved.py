@@ -3,20 +3,19 @@
 # %% auto #0
 __all__ = ['parse_names', 'run_rename', 'run_report', 'run_update']
 
-# %% ../../nbs/cli/08_saved.ipynb #693d1065
+# %% ../../nbs/cli/08_saved.ipynb #2729250e
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from .console import Console
 from .fit import finish, judge
-from .inputs import files_read, input_settings, open_input, read_known, usual_columns
+from .inputs import counted, files_read, input_settings, open_input, read_known
 from .options import Printing, Reading, Running, Reporting
 from .results import check_folder, print_json, print_topics, save_table
 from .tables import topics_table
 from ..corpus.atomic import replacing, replacing_all
-from ..corpus.reading import read_source
 from ..evaluation.naming import renamed
 from ..fitting.storage import load_model, model_file, save_model
 
@@ -47,7 +46,7 @@ def run_rename(model: Path, pairs: Sequence[str], printing: Printing, console: C
     print_topics(console, printing.json, fitted)
     console.note(f"For a report with these names, run: momlit report {model} INPUT")
 
-# %% ../../nbs/cli/08_saved.ipynb #483bea54
+# %% ../../nbs/cli/08_saved.ipynb #a65c1ad1
 def run_report(
     model: Path,
     inputs: Sequence[str],
@@ -64,15 +63,15 @@ def run_report(
     with (
         open_input(inputs, reading, console, fitted) as source,
         replacing(path, [model_file(model), *files_read(source)]) as draft,
+        read_known(fitted, source, path, reading, running, console) as corpus,
     ):
-        corpus = read_known(fitted, source, reading)
         console.note(corpus.summary)
         draft.write_text(judge(fitted, corpus, reporting, running, console).report, "utf-8")
     if printing.json:
         print_json(console, summary=asdict(corpus.summary), files={"report": str(path)})
     console.note(f"Open {path} in a browser.")
 
-# %% ../../nbs/cli/08_saved.ipynb #798c9d01
+# %% ../../nbs/cli/08_saved.ipynb #3d870b04
 def run_update(
     model: Path,
     inputs: Sequence[str],
@@ -90,18 +89,12 @@ def run_update(
     from momlit.fitting.updating import update_topics
 
     old = load_model(model)
-    limits = old.text.limits if old.text else {}
-    with open_input(inputs, reading, console, old, weights) as source:
+    with open_input(inputs, reading, console, old, weights) as source, ExitStack() as stack:
         check_folder(folder, [model_file(model), *files_read(source)])
-        options: dict[str, Any] = (
-            {"n_words": old.topics.shape[1]}
-            if source.holds_counts
-            else {"settings": old.text, **limits}
+        corpus, columns = stack.enter_context(
+            counted(source, folder, reading, weights, running, console, old, settings=old.text)
         )
-        corpus, columns = read_source(
-            source, reading.text, reading.id, weights, usual_columns(old), **options
-        )
-        if old.settings.get("input", {}).get("weights") and corpus.weights is None:
+        if old.settings.get("input", {}).get("weights") and corpus[:1].weights is None:
             raise ValueError(
                 "This model was fitted with survey weights. Name their column with --weights."
             )

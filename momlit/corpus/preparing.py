@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['prepare_source', 'prepare']
 
-# %% ../../nbs/corpus/25_preparing.ipynb #ed3532b6
+# %% ../../nbs/corpus/25_preparing.ipynb #baf6b2bb
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .atomic import FilePath
+from .atomic import FilePath, check_destination
 from .columns import Columns, documents_in, is_table
 from .corpus import Corpus
-from .large import LargeCorpus
+from .large import LargeCorpus, batches
 from momlit.corpus.pieces import (
     Outline,
     arrange,
@@ -145,13 +145,15 @@ def _prepare_texts(
     write_manifest(draft, outlines, vocabulary, settings, "texts", columns)
     return settings
 
-# %% ../../nbs/corpus/25_preparing.ipynb #bd48dc9d
+# %% ../../nbs/corpus/25_preparing.ipynb #eb787bff
 def prepare_source(
     source: Source,
     path: FilePath,
     text: str | None = None,
     id: str | None = None,
     weights: str | None = None,
+    usual: Columns | None = None,
+    n_words: int = 0,
     *,
     n_jobs: int | None = -1,
     client: Any = None,
@@ -159,22 +161,23 @@ def prepare_source(
     batch_size: int = BATCH_SIZE,
     **options: Any,
 ) -> LargeCorpus:
-    """`prepare` for input files that are open already."""
+    """`prepare` for input files that are open already, with the arguments of `read_source`."""
     if source.holds_counts or source.layout.vocabulary_file is not None:
-        write_corpus([read_source(source, text, id, weights, **options)[0]], path)
+        check_destination(path, source.files.values(), folder=True)
+        write_corpus([read_source(source, text, id, weights, usual, n_words, **options)[0]], path)
         return open_prepared(path, client)
     checked, threads = Options(**options), min(count_threads(n_jobs), 4)
     progress = progress or (lambda stage, done, total: None)
     with drafting(path, list(source.files.values())) as draft:
         check_shared(client, draft)
-        batches = _full(read_batches(source, text, id, weights, size=batch_size), batch_size)
+        tables = _full(read_batches(source, text, id, weights, usual, batch_size), batch_size)
         size = source.estimated_bytes()
-        settings = _prepare_texts(batches, size, draft, checked, threads, client, progress)
+        settings = _prepare_texts(tables, size, draft, checked, threads, client, progress)
     pa.default_memory_pool().release_unused()
     corpus = open_prepared(path, client)
     return LargeCorpus(corpus.store, corpus.vocabulary, settings)  # with any custom tokenizer
 
-# %% ../../nbs/corpus/25_preparing.ipynb #291da404
+# %% ../../nbs/corpus/25_preparing.ipynb #5a2061d6
 def prepare(
     source: Any,
     path: FilePath,
@@ -201,7 +204,7 @@ def prepare(
     elif isinstance(source, Corpus) and (options or text or id or weights):
         raise ValueError("This corpus has been counted already, so leave out the text options.")
     if isinstance(source, Corpus):
-        write_corpus(source.batches() if isinstance(source, LargeCorpus) else [source], path)
+        write_corpus(batches(source), path)
         return open_prepared(path, client)
     with open_paths(source, (text, id, weights), note, options) as opened:
         running = {"n_jobs": n_jobs, "client": client, "progress": progress} | options

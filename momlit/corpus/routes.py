@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LARGE_INPUT', 'prepared_folder', 'read_prepared', 'read_large', 'is_large', 'open_corpus']
 
-# %% ../../nbs/corpus/27_routes.ipynb #c7c1bcb8
+# %% ../../nbs/corpus/27_routes.ipynb #dfae00b5
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from .columns import Columns
-from .corpus import Corpus, as_corpus
+from .corpus import Corpus
+from .large import LargeCorpus
 from .prepared import is_prepared, open_prepared
 from .reading import largest_input, read_source
 from .sources import Source
 from ..engine.cluster import is_dask
 from ..engine.parts import Progress
 
-# %% ../../nbs/corpus/27_routes.ipynb #ae9ed75b
+# %% ../../nbs/corpus/27_routes.ipynb #5e659090
 def prepared_folder(source: Any) -> Path | None:
     """The prepared corpus that a path, or a list of paths, names. None if they name other files."""
     names = source if isinstance(source, list | tuple) else [source]
@@ -32,16 +33,19 @@ def prepared_folder(source: Any) -> Path | None:
     return Path(found[0])
 
 
-def read_prepared(folder: Path, client: Any = None, **options: Any) -> Corpus:
+def read_prepared(folder: Path, client: Any = None, **options: Any) -> LargeCorpus:
     """Open a prepared corpus. With a model's `vocabulary` and `settings`, it gets their columns."""
     known = options.pop("vocabulary", None), options.pop("settings", None)
     options.pop("n_jobs", None)
-    if given := [name for name, value in options.items() if value is not None]:
+    if given := [
+        name for name, value in options.items() if value is not None or name == "stop_words"
+    ]:
         raise ValueError(
             f"{folder} has been counted already, so leave out {', '.join(given)}. To change how "
             "it was read, run `momlit prepare` on the text again."
         )
-    return as_corpus(open_prepared(folder, client), *known)
+    corpus = open_prepared(folder, client)
+    return corpus if known[0] is None else corpus.recount(*known)
 
 
 def read_large(
@@ -56,7 +60,7 @@ def read_large(
         return None
     return read_prepared(folder, text=text, id=id, weights=weights, **options)
 
-# %% ../../nbs/corpus/27_routes.ipynb #698c53a0
+# %% ../../nbs/corpus/27_routes.ipynb #bf4560b2
 LARGE_INPUT = 200_000_000
 
 
@@ -70,17 +74,16 @@ def is_large(source: Source) -> bool:
 def open_corpus(
     source: Source,
     near: Path,
-    text: str | None = None,
-    id: str | None = None,
-    weights: str | None = None,
-    *,
+    *arguments: Any,
+    n_jobs: int | None = -1,
     client: Any = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> Iterator[tuple[Corpus, Columns | None]]:
     """`read_source`, by way of a temporary folder in or above `near` where that is called for."""
     if client is None and not is_large(source):
-        yield read_source(source, text, id, weights, **options)
+        options |= {} if source.holds_counts else {"n_jobs": n_jobs}
+        yield read_source(source, *arguments, **options)
         return
     from momlit.corpus.preparing import prepare_source
 
@@ -91,6 +94,6 @@ def open_corpus(
         )
     parent = next(path for path in (near, *near.absolute().parents) if path.is_dir())
     with tempfile.TemporaryDirectory(prefix=".momlit-", dir=parent) as folder:
-        path, running = Path(folder, "corpus"), {"client": client, "progress": progress} | options
-        corpus = prepare_source(source, path, text, id, weights, **running)
+        running = {"n_jobs": n_jobs, "client": client, "progress": progress} | options
+        corpus = prepare_source(source, Path(folder, "corpus"), *arguments, **running)
         yield corpus, corpus.store.columns

@@ -1,0 +1,249 @@
+"""The GPU engine: on a GPU where there is one, and otherwise on torch's CPU build."""
+
+import json
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+
+import momlit
+from momlit.corpus.prepared import open_prepared, write_corpus
+from momlit.engine.choice import open_engine
+from momlit.engine.memory import MemoryEngine
+from momlit.fitting.pipeline import fit_topics
+from momlit.mixture.distance import total_variation
+from momlit.mixture.generator import random_mixture, simulate
+from momlit.moments.operators import CountMoments
+
+TRUTH = random_mixture(k=5, d=400, concentration=0.05)
+LENGTHS = np.random.default_rng(0).integers(0, 80, 1500)
+COUNTS = {"lda": simulate(TRUTH, LENGTHS, alpha0=0.5), "single": simulate(TRUTH, LENGTHS)}
+X = COUNTS["lda"]
+ESTIMATORS = {"lda": momlit.LDA, "single": momlit.SingleTopicModel}
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def device(torch, monkeypatch):
+    """Makes "cuda" work. Without a GPU, tensors refuse to turn into arrays unasked, as on one."""
+    if torch.cuda.is_available():
+        return torch.device("cuda", 0)
+
+    def refuse(*_, **__):
+        raise TypeError("A tensor on a GPU cannot be used as a numpy array.")
+
+    monkeypatch.setattr("momlit.engine.device.find_device", lambda name: torch.device("cpu"))
+    monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: tensor.numpy().copy())
+    monkeypatch.setattr(torch.Tensor, "__array__", refuse)
+    return torch.device("cpu")
+
+
+@pytest.fixture
+def small_blocks(device, monkeypatch):
+    monkeypatch.setattr("momlit.engine.gpu.LARGEST_BLOCK", 20_000)
+    monkeypatch.setattr("momlit.engine.parts.BLOCK_ENTRIES", 20_000)
+
+
+def assert_same_fit(data, k, **options):
+    here, there = (fit_topics(data, k, device=name, **options) for name in ("cpu", "cuda"))
+    assert there.model == here.model and there.topics.dtype == np.float64
+    assert total_variation(here.topics, there.topics).max() < 1e-3
+    np.testing.assert_allclose(there.weights, here.weights, atol=1e-3)
+    assert there.alpha0 == pytest.approx(here.alpha0, rel=1e-2)
+
+
+def test_without_torch_the_error_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(ValueError, match=r"momlit\[gpu\]"):
+        momlit.LDA(3, device="cuda").fit(X)
+
+
+def test_without_a_gpu_the_error_says_so(torch, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(ValueError, match="needs an NVIDIA GPU"):
+        momlit.LDA(3, device="cuda").fit(X)
+
+
+@pytest.mark.parametrize("name", ["gpu", "cuda:", "cuda:-1", "mps", None])
+def test_unknown_devices_are_refused(name):
+    with pytest.raises(ValueError, match="device"):
+        momlit.LDA(3, device=name).fit(X)
+
+
+@pytest.mark.parametrize("estimator", ["all-triples", "token-weighted", "length-weighted"])
+def test_moments_agree(small_blocks, estimator):
+    rng = np.random.default_rng(0)
+    weights, a, b = rng.integers(0, 4, X.shape[0]), *rng.random((2, 400, 7))
+    engines = MemoryEngine(X, weights), open_engine(X, weights, "cuda")
+    here, there = (
+        (m.first, m.second_times(a), m.third_times(a), m.third_times(a, b), m.third_core(a))
+        for m in (CountMoments(engine, estimator) for engine in engines)
+    )
+    for expected, found in zip(here, there, strict=True):
+        assert np.linalg.norm(found - expected) < 1e-5 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("model", ["lda", "single"])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"refine": False}, {"method": "svtd"}, {"sample_weight": np.arange(1500) % 3}],
+    ids=["defaults", "moments", "svtd", "weights"],
+)
+def test_topics_agree(small_blocks, model, options):
+    assert_same_fit(COUNTS[model], 5, model=model, **options)
+
+
+@pytest.mark.parametrize(("k", "d"), [(1, 400), (3, 12), (3, 100)])
+def test_small_problems_agree(device, k, d):
+    assert_same_fit(simulate(random_mixture(k, d), [30] * 1000, alpha0=0.5), k)
+
+
+def test_choices_agree(device):
+    assert_same_fit(X, "auto", model="auto")
+
+
+def test_a_start_from_a_sample_without_the_tensor_agrees(small_blocks, monkeypatch):
+    monkeypatch.setattr("momlit.fitting.start.ENOUGH", 30_000)
+    monkeypatch.setattr("momlit.fitting.start.LARGEST_TENSOR", 2)
+    assert_same_fit(X, 5)
+
+
+def test_bursty_text_agrees(device):
+    bursty = X.copy()
+    bursty.data[::5] *= 4
+    assert_same_fit(bursty, 5)
+
+
+@pytest.mark.parametrize("model", ["lda", "single"])
+def test_estimators_infer_and_update(small_blocks, model):
+    counts = COUNTS[model]
+    here, there = (ESTIMATORS[model](5, device=name).fit(counts[:1000]) for name in ("cpu", "cuda"))
+    np.testing.assert_allclose(there.transform(counts), here.transform(counts), atol=1e-3)
+    assert ((there.predict(counts) == -1) == (LENGTHS == 0)).all()
+    assert there.score(counts) == pytest.approx(here.score(counts), rel=1e-4)
+    np.testing.assert_allclose(
+        there.transform(0 * counts[:2]), here.transform(0 * counts[:2]), 1e-3
+    )
+    here, there = here.update(counts), there.update(counts)
+    assert total_variation(here.components_, there.components_).max() < 1e-3
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_room_on_the_device_changes_no_bit(small_blocks, monkeypatch, tmp_path, on_disk):
+    write_corpus([X[:400], X[400:]], tmp_path / "corpus")
+    data = open_prepared(tmp_path / "corpus") if on_disk else momlit.Corpus.from_counts(X)
+    monkeypatch.setattr("momlit.fitting.start.ENOUGH", 30_000)
+    fits, held = [], []
+    for room in 2**30, 400_000, 0:
+        monkeypatch.setattr("momlit.engine.gpu.room_on", lambda device, room=room: room)
+        engine = open_engine(*data.training(), "cuda")
+        fits.append(fit_topics(engine, 5).topics)
+        held.append(len(engine.held))
+        assert sum(block.size() for block in engine.held.values()) <= room
+    assert held[0] > held[1] > held[2] == 0
+    assert (fits[0] == fits[1]).all() and (fits[0] == fits[2]).all()
+    assert total_variation(fits[0], fit_topics(X, 5).topics).max() < 1e-3
+
+
+def test_progress_counts_blocks(small_blocks):
+    heard = []
+    momlit.LDA(5, device="cuda", verbose=lambda *news: heard.append(news)).fit(X)
+    first = [(done, total) for stage, done, total in heard if stage.startswith("pass 1 ")]
+    assert len(first) > 2 and first == [(n + 1, len(first)) for n in range(len(first))]
+
+
+def unsorted(counts):
+    order = np.lexsort((-counts.indices, counts.tocoo().row))
+    return csr_array((counts.data[order], counts.indices[order], counts.indptr), counts.shape)
+
+
+def read_only(counts):
+    counts = counts.copy()
+    counts.data.flags.writeable = counts.indices.flags.writeable = False
+    return counts
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "form",
+    [unsorted, read_only, csr_array.toarray, csr_array.tocsc]
+    + [lambda counts, kind=kind: counts.astype(kind) for kind in ("u1", "u8", "i8", "f4", "f8")],
+)
+def test_every_form_of_counts_gives_the_same_bits(device, form):
+    given = form(X)
+    before = csr_array(given).data.copy()
+    found, expected = (fit_topics(data, 5, device="cuda").topics for data in (given, X))
+    assert (found == expected).all() and (csr_array(given).data == before).all()
+
+
+@pytest.mark.parametrize(
+    ("part", "value", "message"),
+    [
+        ("data", -1, "Negative"),
+        ("data", 1 + 1e-9, "fractions"),
+        ("data", np.nan, "NaN"),
+        ("data", np.inf, "infinity"),
+        ("indices", 400, "400"),
+        ("indices", -1, ">= 0"),
+    ],
+)
+def test_bad_counts_in_the_last_block_are_refused(small_blocks, part, value, message):
+    bad = X.astype(np.float64)
+    getattr(bad, part)[-1] = value
+    with pytest.raises(ValueError, match=message):
+        momlit.LDA(5, device="cuda").fit(bad)
+
+
+def test_an_empty_corpus_is_refused(device):
+    with pytest.raises(ValueError, match="empty"):
+        momlit.LDA(2, device="cuda").fit(csr_array((5, 7)))
+
+
+def test_running_out_of_memory_says_what_to_do(device, torch):
+    def greedy(block):
+        raise torch.OutOfMemoryError
+
+    with pytest.raises(ValueError, match="ran out of memory"):
+        open_engine(X, device="cuda").sum(greedy)
+
+
+@pytest.mark.parametrize("width", [1, 7, 104, 1100])
+@pytest.mark.parametrize("kernel", ["plain", "fused"])
+def test_gathers_agree_with_dense_products(torch, monkeypatch, kernel, width):
+    from momlit.engine.device import upload, upload_counts
+    from momlit.engine.gather import plain_gather as gather
+
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if kernel == "fused":
+        if device.type == "cpu":
+            monkeypatch.setitem(os.environ, "TRITON_INTERPRET", "1")
+        pytest.importorskip("triton")
+        from momlit.engine.fused import fused_gather as gather
+    monkeypatch.setattr("momlit.engine.gather.PIECE", 6)  # so that the joins are cut too
+    rng = np.random.default_rng(width)
+    dense = rng.poisson([[0], [0.1], [3], [0], [0.5]], size=(5, 45))
+    matrix, own = rng.random((45, width), np.float32), rng.random((5, width), np.float32)
+    sparse = csr_array(dense)
+    rows = upload_counts(sparse.indptr, sparse.indices, sparse.data, 45, device)
+    m, o, ratios = upload(matrix, device), upload(own, device), dense / (own @ matrix.T)
+    np.testing.assert_allclose(rows.gather(gather, m).cpu(), dense @ matrix, rtol=1e-5)
+    np.testing.assert_allclose(rows.gather(gather, m, o).cpu(), ratios @ matrix, rtol=1e-5)
+    columns = rows.transposed(45)
+    np.testing.assert_allclose(columns.gather(gather, o, m).cpu(), ratios.T @ own, rtol=1e-5)
+
+
+@pytest.mark.skipif(not find_spec("fastcore"), reason="the notebooks need the dev extra")
+@pytest.mark.parametrize("name", ["16_gather", "18_device", "19_gpu"])
+def test_the_notebooks_that_need_torch(torch, name):
+    """nbdev_test skips these, since torch is optional."""
+    path = Path(__file__).parents[1] / "nbs" / "engine" / f"{name}.ipynb"
+    cells = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
+    exec("\n".join("".join(cell["source"]) for cell in cells), {"__name__": "__main__"})

@@ -76,7 +76,7 @@ def descend(
             break
     return roots, loss
 
-# %% ../../nbs/decompositions/11_newton.ipynb #54011d80
+# %% ../../nbs/decompositions/11_newton.ipynb #9261ee4b
 def random_roots(moments: DenseMoments, k: int, rng: np.random.Generator) -> Matrix:
     """k roots of equal weight, shape (k, d), scattered as the topics are."""
     variances, axes = np.linalg.eigh(moments.second - np.outer(moments.first, moments.first))
@@ -94,7 +94,8 @@ def search(
         roots, loss = descend(misfit, random_roots(moments, k, rng) if start is None else start)
         found.append(roots)
         losses.append(loss)
-        if loss < perfect or (moments.n_documents and confirmed(found, losses)):
+        stale = len(losses) - np.argmin(losses) > 6
+        if loss < perfect or (moments.n_documents and (stale or confirmed(found, losses))):
             break
         start = None
     return found[np.argmin(losses)]

@@ -19,7 +19,7 @@ def contract(core: Tensor, vectors: Matrix) -> Matrix:
     once = (core.reshape(k * k, k) @ vectors).reshape(k, k, -1)
     return np.asarray(np.einsum("abj,bj->aj", once, vectors))
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #e4423e1b
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #4e0490c8
 def by_qr(vectors: Matrix) -> Matrix:
     """Make each column a unit vector orthogonal to those before it."""
     turned, triangle = np.linalg.qr(vectors)
@@ -28,21 +28,16 @@ def by_qr(vectors: Matrix) -> Matrix:
 
 
 def iterate(
-    step: Callable[[Matrix], Matrix],
-    k: int,
-    rng: np.random.Generator,
-    max_steps: int,
-    tolerance: float,
+    step: Callable[[Matrix], Matrix], rotation: Matrix, max_steps: int, tolerance: float
 ) -> Matrix:
-    """Apply `step` to a random (k, k) rotation until no entry moves by `tolerance`."""
-    rotation = by_qr(rng.standard_normal((k, k)))
+    """Apply `step` to a (k, k) rotation until no entry moves by `tolerance`."""
     for _ in range(max_steps):
         rotation, before = step(rotation), rotation
         if np.abs(rotation - before).max() < tolerance:
             break
     return rotation
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #c5811e23
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #d8bb4848
 def find_rotation(
     core: Tensor, rng: np.random.Generator, max_steps: int = 100, tolerance: float = 1e-6
 ) -> Matrix:
@@ -51,7 +46,7 @@ def find_rotation(
     def step(rotation: Matrix) -> Matrix:
         return by_qr(contract(core, rotation.astype(core.dtype)))
 
-    return iterate(step, len(core), rng, max_steps, tolerance)
+    return iterate(step, by_qr(rng.standard_normal(core.shape[:2])), max_steps, tolerance)
 
 
 def orthogonal_power(moments: Moments, k: int, rng: np.random.Generator) -> Mixture:

@@ -4,13 +4,13 @@
 __all__ = ['SMALL_VOCABULARY', 'SUBSPACE_STEPS', 'Whitening', 'TooManyTopics', 'word_scale', 'sketch', 'require_support',
            'whiten', 'whitened_tensor', 'unwhiten']
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #fdd6f4bf
+# %% ../../nbs/decompositions/01_whitening.ipynb #5b983385
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..engine.blocks import Array, like, to_numpy
-from ..engine.tall import inner, tall_times
+from ..engine.tall import inner, scale_rows, tall_times
 from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import symmetrise
 from ..moments.interface import Moments
@@ -36,15 +36,15 @@ class TooManyTopics(ValueError):
         super().__init__(message)
         self.limit = limit
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #16544c05
+# %% ../../nbs/decompositions/01_whitening.ipynb #7d167f4e
 SMALL_VOCABULARY = 200  # up to here the eigenproblem is solved in full
 SUBSPACE_STEPS = 4
 
 
-def word_scale(moments: Moments) -> Vector:
-    """The diagonal of S, shape (d,)."""
+def word_scale(moments: Moments, damping: float = 1.0) -> Vector:
+    """The diagonal of S, shape (d,), with `damping` times the mean added to M1."""
     first = np.abs(moments.first)
-    return np.asarray((first + 5 * (first.mean() or 1.0)) ** -0.5)
+    return np.asarray((first + damping * (first.mean() or 1.0)) ** -0.5)
 
 
 def _orthonormal(vectors: Array, threads: int) -> Array:
@@ -53,17 +53,21 @@ def _orthonormal(vectors: Array, threads: int) -> Array:
     values, axes = np.linalg.eigh(inner(vectors, vectors, threads))
     return tall_times(vectors, axes / np.sqrt(values.clip(min=1e-7 * values[-1] + 1e-60)), threads)
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #0cd18388
+# %% ../../nbs/decompositions/01_whitening.ipynb #3eeb77c2
 def sketch(
-    moments: Moments, k: int, scale: Vector, rng: np.random.Generator, shift: float = 0.0
+    moments: Moments,
+    k: int,
+    scale: Vector,
+    rng: np.random.Generator,
+    shift: float = 0.0,
+    steps: int = SUBSPACE_STEPS,
 ) -> tuple[Matrix, Matrix]:
     """An orthonormal Q near the k dominant eigenvectors of S M2 S + shift·I, and S M2 S Q."""
     column = moments.put(scale[:, None])
 
     def times(vectors: Matrix) -> Matrix:
-        product = moments.second_times(column * vectors)
-        product *= column
-        return product
+        product = moments.second_times(scale_rows(vectors, column, moments.threads))
+        return scale_rows(product, column, moments.threads, out=product)
 
     d, width = moments.n_words, (k + max(8, k // 10) + 7) // 8 * 8
     if d <= max(SMALL_VOCABULARY, 2 * width):
@@ -71,7 +75,7 @@ def sketch(
         return basis, times(basis)
     random_bytes = rng.bit_generator.random_raw(d * width // 8).view(np.int8)
     basis = moments.put(random_bytes.reshape(d, width))
-    for _ in range(SUBSPACE_STEPS):
+    for _ in range(steps):
         basis = _orthonormal(
             times(basis) + shift * basis if shift else times(basis), moments.threads
         )
@@ -93,16 +97,16 @@ def _count_positive(spectrum: Vector) -> int:
     rounding = 1e-6 if spectrum.dtype == np.float32 else 1e-13
     return int((spectrum > rounding * np.abs(spectrum).max()).sum())
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #1d579996
+# %% ../../nbs/decompositions/01_whitening.ipynb #3014ddda
 def _eigenpairs(basis: Matrix, image: Matrix, threads: int) -> tuple[Vector, Matrix]:
     """The eigenpairs of the symmetric part of Qᵀ S M2 S Q, the largest first."""
     values, vectors = np.linalg.eigh(symmetrise(inner(basis, image, threads)))
     return like(values[::-1], to_numpy(image[:1])), vectors[:, ::-1]
 
 
-def whiten(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
+def whiten(moments: Moments, k: int, rng: np.random.Generator, damping: float = 1.0) -> Whitening:
     """Whiten with the k largest eigenvalues of S M2 S, or raise `TooManyTopics`."""
-    scale = word_scale(moments)
+    scale = word_scale(moments, damping)
     basis, image = sketch(moments, k, scale, rng)
     values, vectors = _eigenpairs(basis, image, moments.threads)
     if len(values) == moments.n_words:
@@ -112,6 +116,8 @@ def whiten(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
         values, vectors = _eigenpairs(basis, image, moments.threads)
     require_support(values, k)
     axes = vectors[:, :k] / np.sqrt(values[:k])
+    sums = to_numpy(like(1 / scale, image) @ image) @ axes
+    axes *= np.where(sums < 0, -1, 1)  # otherwise rounding would choose each eigenvector's sign
     forward, backward = (tall_times(matrix, axes, moments.threads) for matrix in (basis, image))
     forward *= like(scale[:, None], forward)
     backward /= like(scale[:, None], backward)

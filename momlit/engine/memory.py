@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SparseBlock', 'MemoryEngine']
 
-# %% ../../nbs/engine/07_memory.ipynb #43541a8f
+# %% ../../nbs/engine/07_memory.ipynb #e2e9f7a4
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,15 +15,13 @@ from . import kernels
 from .blocks import Array, Block, Engine, Result
 from .counts import as_counts, as_weights
 from .lanes import LANES
+from .tall import aligned
 from .threads import count_threads, in_threads
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/engine/07_memory.ipynb #8a8b574f
+# %% ../../nbs/engine/07_memory.ipynb #7ffd7040
 def _zeros(rows: int, columns: int) -> Matrix:
-    width = -(-columns // LANES) * LANES
-    memory = np.zeros(rows * width + 16, dtype=np.float32)
-    skip = -memory.ctypes.data % 64 // 4
-    return memory[skip : skip + rows * width].reshape(rows, width)
+    return aligned(np.zeros, rows, -(-columns // LANES) * LANES)
 
 
 def _padded(matrix: Matrix, rows: int) -> Matrix:
@@ -34,6 +32,9 @@ def _padded(matrix: Matrix, rows: int) -> Matrix:
     padded = _zeros(*matrix.shape)
     padded[:, : matrix.shape[1]] = matrix
     return padded
+
+# %% ../../nbs/engine/07_memory.ipynb #92aadea8
+_ = len(np.empty(31 * 2**20, dtype=np.uint8))
 
 # %% ../../nbs/engine/07_memory.ipynb #30df140e
 class SparseBlock(Block):

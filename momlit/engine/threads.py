@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['Item', 'Done', 'count_threads', 'serial_blas', 'in_threads']
 
-# %% ../../nbs/engine/06_threads.ipynb #286e12e1
+# %% ../../nbs/engine/06_threads.ipynb #831fb029
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -61,7 +61,7 @@ def serial_blas() -> Iterator[None]:
             if not shared.users:
                 shared.limit.restore_original_limits()
 
-# %% ../../nbs/engine/06_threads.ipynb #ddde448d
+# %% ../../nbs/engine/06_threads.ipynb #4c8f9fef
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
@@ -74,6 +74,10 @@ def in_threads(work: Callable[[Item], Done], items: Iterable[Item], threads: int
     pool = _shared(os.getpid()).pool
     running: deque[Future[Done]] = deque()
     with serial_blas():
+        if isinstance(items, Sequence) and 0 < len(items) <= threads:  # this thread takes one too
+            running.extend(pool.submit(work, item) for item in items[1:])
+            yield work(items[0])
+            items = ()
         for item in items:
             finished = [running.popleft().result()] if len(running) == threads else []
             running.append(pool.submit(work, item))

@@ -10,8 +10,8 @@ from scipy.sparse import csr_array
 from ..engine.blocks import Array, like
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/fitting/03_bursts.ipynb #4f4afbb6
-STRENGTH = 0.2  # τ, for text that is clearly bursty
+# %% ../../nbs/fitting/03_bursts.ipynb #8bd9e4ee
+STRENGTH = 0.16  # τ, for text that is clearly bursty
 
 
 def pull_apart(columns: Array, weights: Vector, strength: float) -> None:

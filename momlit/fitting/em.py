@@ -3,17 +3,17 @@
 # %% auto #0
 __all__ = ['DISCOUNT', 'ROUGH', 'FINE', 'MOST_PASSES', 'refine_lda']
 
-# %% ../../nbs/fitting/03_em.ipynb #d927f4df
+# %% ../../nbs/fitting/03_em.ipynb #d60ddc13
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.choice import open_engine
 from ..engine.parts import Progress
-from ..engine.tall import by_rows
+from ..engine.tall import by_rows, tall_times
 from .bursts import STRENGTH, burstiness, pull_apart
 from .concentration import alpha0_from_pairs
-from .fitted import FittedTopics
+from .fitted import FittedTopics, as_rows
 from .inference import equal_shares, padded
 from .start import GLANCE, Start
 from ..mixture.model import Matrix, Mixture, Vector, normalised
@@ -78,8 +78,8 @@ def _settle(block: Block, columns: Matrix, prior: Vector, tolerance: float) -> t
         moved = np.abs(used - before).sum()
     return steps, used
 
-# %% ../../nbs/fitting/03_em.ipynb #ee41d0dd
-ROUGH, FINE, MOST_PASSES = 0.02, 0.006, 50
+# %% ../../nbs/fitting/03_em.ipynb #15ed0f2a
+ROUGH, FINE, MOST_PASSES = 0.025, 0.006, 50
 
 
 class _Climb:
@@ -92,15 +92,15 @@ class _Climb:
         k, d = len(start.weights), engine.shape[1]
         self.weights, topic = start.weights, padded(np.ones(k), start.columns)
         self.noise = noise = min(0.3, (k * d / engine.n_tokens) ** 0.5 / 3)
-        self.floor = topic * (0.02 * k / (engine.n_tokens + 0.02 * k * d))
-        frequencies = start.columns @ padded(noise * start.weights, topic)
-        self.columns = (1 - noise) * start.columns + (frequencies[:, None] + self.floor) * topic
+        self.floor = topic * (0.01 * k / (engine.n_tokens + 0.01 * k * d))
+        mixing = (1 - noise) * np.eye(k) + noise * start.weights[:, None]
+        self.columns = tall_times(start.columns, np.pad(mixing, (0, -k % 8)), engine.threads)
+        self.columns += self.floor
         self.given, self.alpha0 = alpha0, alpha0 or 0.0
-        self.learn_alpha0(2 * GLANCE)
 
-    def learn_alpha0(self, tokens: int = 25 * GLANCE) -> None:
+    def learn_alpha0(self) -> None:
         if self.given is None:
-            some = self.engine.at_most(tokens)
+            some = self.engine.at_most(400_000)
             self.alpha0 = alpha0_from_pairs(some, self.columns, self.weights)
 
     def prior(self) -> Array:
@@ -119,7 +119,7 @@ class _Climb:
         while self.moved > tolerance and self.passes < MOST_PASSES:
             self.step()
 
-# %% ../../nbs/fitting/03_em.ipynb #8e989083
+# %% ../../nbs/fitting/03_em.ipynb #2bb19a4b
 def refine_lda(
     engine: Engine, start: Start | Mixture, alpha0: float | None, progress: Progress
 ) -> FittedTopics:
@@ -132,12 +132,12 @@ def refine_lda(
     climb.learn_alpha0()
     _, rows, used = glance.settle(climb.columns, climb.prior(), 0.05)
     if k > 1 and (strength := STRENGTH * burstiness(glance.counts, rows, used)):
-        for _ in range(2):
-            pull_apart(climb.columns, climb.weights, strength)
-            climb.step()
         pull_apart(climb.columns, climb.weights, strength)
-    elif climb.moved > FINE and climb.noise > ROUGH:
+        climb.step()
+        pull_apart(climb.columns, climb.weights, strength)
+    elif climb.moved > FINE and climb.noise > 0.02 and engine.n_tokens > 15 * engine.shape[0]:
         climb.until(FINE)
         climb.learn_alpha0()
-    topics = normalised(Start(climb.columns, climb.weights).mixture().topics)
-    return FittedTopics(topics, climb.weights, "lda", climb.alpha0)
+    return FittedTopics(
+        as_rows(climb.columns, k, engine.threads), climb.weights, "lda", climb.alpha0
+    )

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['fit_topics']
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #357ff27b
+# %% ../../nbs/fitting/10_pipeline.ipynb #dd102c0b
 from bisect import bisect
 from dataclasses import replace
 from numbers import Integral, Real
@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 
 from ..corpus.corpus import as_corpus
 from ..decompositions.auto import choose_method
 from ..decompositions.dispatch import METHODS, decompose
 from ..decompositions.whitening import TooManyTopics, whiten
-from ..engine.blocks import Block, Engine, Sums, to_numpy
-from ..engine.choice import open_engine
+from ..engine.blocks import Array, Block, Engine, Sums, to_numpy
+from ..engine.choice import check_device, open_engine
 from ..engine.parts import Progress
 from ..engine.threads import serial_blas
 from .choosing import choose
@@ -91,11 +92,29 @@ def _check_data(engine: Engine, n_topics: int | str) -> None:
             documents,
         )
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #75ec385d
+# %% ../../nbs/fitting/10_pipeline.ipynb #13397cf5
 def _word_totals(block: Block) -> Sums:
     return (to_numpy(block.transpose_times(block.weights[:, None])).astype(np.float64),)
 
 
+def _gram(block: Block, identity: Array) -> Sums:
+    return (to_numpy(block.transpose_times(block.times(identity))).astype(np.float64),)
+
+
+def _check_variety(engine: Engine, k: int, d: int) -> None:
+    """More topics than words is possible, but not if the documents span fewer dimensions still."""
+    (gram,) = engine.sum(_gram, engine.put(np.eye(d)))
+    used = np.flatnonzero(gram.diagonal())
+    sizes = np.sqrt(gram.diagonal()[used])
+    rank = int(np.linalg.matrix_rank(gram[np.ix_(used, used)] / np.outer(sizes, sizes), tol=1e-4))
+    if rank < min(k, len(used)):
+        raise TooManyTopics(
+            f"These data support at most {rank} topics, not {k}: every document is a combination "
+            f"of {rank}. Ask for fewer topics, or add documents that differ.",
+            rank,
+        )
+
+# %% ../../nbs/fitting/10_pipeline.ipynb #77c2fafa
 def _by_moments(
     engine: Engine, k: int, alpha0: float | None, method: str, rng: np.random.Generator
 ) -> tuple[Mixture, float]:
@@ -103,6 +122,7 @@ def _by_moments(
         return Mixture(normalised(engine.sum(_word_totals)[0].T), np.ones(1)), alpha0 or 0.0
     moments: Moments = CountMoments(engine, "token-weighted")
     if (d := moments.n_words) <= 32:  # cheaper to hold than to compute again at every step
+        _check_variety(engine, k, d)
         arrays = moments.first, moments.second_times(np.eye(d)), moments.third_core(np.eye(d))
         moments = DenseMoments(*arrays, n_documents=moments.n_documents)
     if alpha0 is None:
@@ -113,7 +133,7 @@ def _by_moments(
 
 def _rough_alpha0(moments: Moments, k: int, rng: np.random.Generator) -> float:
     """α0 from the skew, or 0 where there is no whitened tensor to read it from."""
-    if k > min(LARGEST_TENSOR, moments.n_words):
+    if k > min(256, moments.n_words):
         return 0.0
     try:
         forward = whiten(moments, k, rng).forward
@@ -157,7 +177,7 @@ def _fit(
         return refine_single(engine, start.mixture(), progress)
     return refine_lda(engine, start, alpha0, progress)
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #1f482bf1
+# %% ../../nbs/fitting/10_pipeline.ipynb #25836f16
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -177,10 +197,11 @@ def fit_topics(
     asked = {"n_topics": n_topics, "model": model, "alpha0": alpha0, "method": method}
     settings: dict[str, Any] = asked | {"refine": refine, "random_state": random_state}
     progress, given = progress or (lambda *_: None), None if alpha0 == "auto" else float(alpha0)
-    corpus = None if isinstance(data, Engine) else as_corpus(data)
+    check_device(device)
+    corpus = None if isinstance(data, Engine) or issparse(data) else as_corpus(data)
     with serial_blas():
-        if corpus is not None:
-            data = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
+        counts = (data, sample_weight) if corpus is None else corpus.training(sample_weight)
+        data = open_engine(*counts, device, n_jobs, progress)
         _check_data(data, n_topics)
         model = "lda" if model == "auto" and given else model
         if "auto" in (n_topics, model):

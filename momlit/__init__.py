@@ -2,13 +2,14 @@
 
 # %% auto #0
 __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixture', 'SingleTopicModel', 'Table', 'TextSettings',
-           'assess', 'decompose', 'describe', 'diversity', 'documents_needed', 'estimate_moments', 'exact_moments',
-           'fit_topics', 'highlight', 'hold_out', 'load', 'matched_error', 'npmi', 'perplexity', 'plot_categories',
-           'plot_documents', 'plot_evidence', 'plot_map', 'plot_stability', 'plot_trend', 'plot_weights', 'plot_words',
-           'prepare', 'random_mixture', 'read_corpus', 'shares_across', 'shares_over', 'simulate', 'simulate_words',
-           'split_half', 'typical_documents', 'umass', 'update_topics', 'word_topics', 'write_corpus', 'write_report']
+           'assess', 'decompose', 'describe', 'diversity', 'documents_for_topics', 'documents_needed', 'error_bound',
+           'estimate_moments', 'exact_moments', 'expected_error', 'fit_topics', 'highlight', 'hold_out', 'load',
+           'matched_error', 'npmi', 'perplexity', 'plot_categories', 'plot_documents', 'plot_evidence', 'plot_map',
+           'plot_stability', 'plot_trend', 'plot_weights', 'plot_words', 'prepare', 'random_mixture', 'read_corpus',
+           'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half', 'typical_documents', 'umass',
+           'update_topics', 'word_topics', 'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #c611e581
+# %% ../nbs/sklearn_api/99_init.ipynb #387437fc
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -32,7 +33,12 @@ if TYPE_CHECKING:
     from momlit.mixture.distance import matched_error
     from momlit.mixture.generator import random_mixture, simulate, simulate_words
     from momlit.mixture.model import Mixture
-    from momlit.moments.bounds import documents_needed
+    from momlit.moments.bounds import (
+        documents_for_topics,
+        documents_needed,
+        error_bound,
+        expected_error,
+    )
     from momlit.moments.dense import DenseMoments
     from momlit.moments.estimators import estimate_moments
     from momlit.moments.exact import exact_moments
@@ -73,7 +79,12 @@ else:
             "mixture.distance": ["matched_error"],
             "mixture.generator": ["random_mixture", "simulate", "simulate_words"],
             "mixture.model": ["Mixture"],
-            "moments.bounds": ["documents_needed"],
+            "moments.bounds": [
+                "documents_for_topics",
+                "documents_needed",
+                "error_bound",
+                "expected_error",
+            ],
             "moments.dense": ["DenseMoments"],
             "moments.estimators": ["estimate_moments"],
             "moments.exact": ["exact_moments"],
@@ -93,7 +104,7 @@ else:
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #18e382a8
+# %% ../nbs/sklearn_api/99_init.ipynb #104c105b
 _all_ = [
     "Corpus",
     "DenseMoments",
@@ -108,9 +119,12 @@ _all_ = [
     "decompose",
     "describe",
     "diversity",
+    "documents_for_topics",
     "documents_needed",
+    "error_bound",
     "estimate_moments",
     "exact_moments",
+    "expected_error",
     "fit_topics",
     "highlight",
     "hold_out",

@@ -3,7 +3,15 @@
 import numpy as np
 import pytest
 
-from momlit import Mixture, SingleTopicModel, decompose, estimate_moments, matched_error, random_mixture, simulate
+from momlit import (
+    Mixture,
+    SingleTopicModel,
+    decompose,
+    estimate_moments,
+    matched_error,
+    random_mixture,
+    simulate,
+)
 from momlit.engine.memory import MemoryEngine
 from momlit.fitting.single import refine_single
 from momlit.mixture.distance import total_variation

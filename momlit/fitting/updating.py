@@ -72,12 +72,23 @@ def carried_over(fitted: FittedTopics, vocabulary: list[str] | None) -> Matrix:
         )
     return topics
 
-# %% ../../nbs/fitting/15_updating.ipynb #d79051ea
-def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
-    """`found`, with the partners of the `old` topics first."""
-    partners = match_topics(old, found.topics)
-    order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
-    return replace(found, topics=found.topics[order], weights=found.weights[order])
+# %% ../../nbs/fitting/15_updating.ipynb #621d3411
+def _with_new_themes(old: Mixture, found: FittedTopics) -> Mixture:
+    """The `old` topics, followed by the most useful of `found` until there are as many as those."""
+    overall, candidates = found.weights @ found.topics + 1e-12, found.topics
+
+    def cross_entropy(topics: Matrix) -> Vector:
+        return np.asarray((-candidates @ np.log(0.9 * topics + 0.1 * overall).T).min(axis=1))
+
+    entropy = -(candidates * np.log(candidates + 1e-30)).sum(axis=1)
+    nearest, chosen = cross_entropy(old.topics), list[int]()
+    for _ in range(found.n_topics - old.n_topics):
+        gains = found.weights * (nearest - entropy)
+        gains[chosen] = -np.inf
+        chosen.append(int(gains.argmax()))
+        nearest = np.minimum(nearest, cross_entropy(candidates[chosen[-1:]]))
+    weights = np.concatenate([old.weights, found.weights[chosen]])
+    return Mixture(np.vstack([old.topics, candidates[chosen]]), normalised(weights))
 
 # %% ../../nbs/fitting/15_updating.ipynb #99bc3709
 def _drift(old: Matrix, new: Matrix) -> Vector:
@@ -90,7 +101,14 @@ def _drift(old: Matrix, new: Matrix) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/15_updating.ipynb #0f196b65
+# %% ../../nbs/fitting/15_updating.ipynb #d79051ea
+def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
+    """`found`, with the partners of the `old` topics first."""
+    partners = match_topics(old, found.topics)
+    order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
+    return replace(found, topics=found.topics[order], weights=found.weights[order])
+
+# %% ../../nbs/fitting/15_updating.ipynb #6a97f48a
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -116,14 +134,16 @@ def update_topics(
         if name in fitted.settings
     }
     refine, alpha0 = options.get("refine", True), fitted.alpha0 or "auto"
-    found, start = fitted, Mixture(old, fitted.weights)
+    found = fitted
     if n_new or not refine:
         found = fit_topics(
             engine, k + n_new, model=fitted.model, alpha0=alpha0, progress=progress, **options
         )
+    if not refine:
         found = _in_old_order(old, found)
-        start = Mixture(np.vstack([old, found.topics[k:]]), found.weights)
-    if refine:
+    else:
+        start = Mixture(old, fitted.weights)
+        start = _with_new_themes(start, found) if n_new else start
         progress = progress or (lambda stage, done, total: None)
         with serial_blas():
             if fitted.model == "single":

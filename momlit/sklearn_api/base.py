@@ -29,11 +29,11 @@ from .inputs import as_seed, checked, new_documents
 from .progress import reporting
 from .results import Results
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #8d0150e1
+# %% ../../nbs/sklearn_api/04_base.ipynb #c669e2e0
 class _Protocol(Results, BaseEstimator):
     def __init__(
         self,
-        n_components: int | str = 10,
+        n_components: int | str = "auto",
         *,
         method: str = "auto",
         refine: bool = True,

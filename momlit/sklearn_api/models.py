@@ -12,7 +12,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
 from .base import TopicModel
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #82c78846
+# %% ../../nbs/sklearn_api/05_models.ipynb #8095003e
 class LDA(TopicModel):
     """Latent Dirichlet allocation: each document is a mixture of topics.
 
@@ -40,7 +40,7 @@ class LDA(TopicModel):
 
     def __init__(
         self,
-        n_components: int | str = 10,
+        n_components: int | str = "auto",
         *,
         alpha0: float | str = "auto",
         method: str = "auto",

@@ -50,14 +50,14 @@ def best_kernel(device: torch.device) -> Kernel:
         return plain_gather
     return fused_gather
 
-# %% ../../nbs/engine/18_device.ipynb #8461ae0e
+# %% ../../nbs/engine/18_device.ipynb #e88c8d12
 _KNOWN = [np.dtype(name) for name in ("int8", "int16", "int32", "int64", "float32", "float64")]
 
 
 def upload(array: np.ndarray, device: torch.device) -> Tensor:
     """A copy of `array` on `device`. Types that torch hardly supports become `float64`."""
     kind = array.dtype if array.dtype in _KNOWN else np.float64
-    source = torch.from_numpy(np.require(array, kind, "CW"))
+    source = torch.from_numpy(np.require(array, kind, ["C", "W"]))
     if device.type != "cuda" or array.nbytes < 2**20:
         return source.to(device, copy=True)
     target, step = torch.empty_like(source, device=device), 2**25 // source.element_size()

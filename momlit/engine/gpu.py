@@ -40,9 +40,11 @@ def block_entries(device: torch.device) -> int:
         return LARGEST_BLOCK
     return min(LARGEST_BLOCK, int(torch.cuda.get_device_properties(device).total_memory) // 1000)
 
-# %% ../../nbs/engine/19_gpu.ipynb #3316d7ea
+# %% ../../nbs/engine/19_gpu.ipynb #b6c744f4
 class GpuEngine(Engine):
     """Blocks on `device`, which begin at the rows `starts`. A subclass says where they come from."""
+
+    resident = False
 
     def __init__(
         self,
@@ -74,6 +76,8 @@ class GpuEngine(Engine):
             self.held[number], self.room = block, self.room - block.size()
         else:
             waiting.update({name: to_numpy(array) for name, array in block.state.items()})
+            for name in waiting.keys() - block.state.keys():
+                del waiting[name]
         return result
 
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
@@ -98,7 +102,7 @@ class GpuEngine(Engine):
         tensor = array if torch.is_tensor(array) else upload(np.asarray(array), self.device)
         return tensor.to(self.device, torch.float32)
 
-# %% ../../nbs/engine/19_gpu.ipynb #e008e41f
+# %% ../../nbs/engine/19_gpu.ipynb #922cca97
 def _as_rows(counts: Any) -> csr_array:
     """Compressed rows that are safe to cut. Their entries may be unchecked."""
     if issparse(counts) and counts.format == "csr" and counts.ndim == 2:
@@ -129,6 +133,7 @@ class MatrixOnGpu(GpuEngine):
         cuts = np.searchsorted(work, np.arange(n_blocks) * work[-1] // n_blocks)
         starts = np.append(np.unique(cuts[cuts < max(n, 1)]), n)
         super().__init__(starts, d, device, n_jobs, progress)
+        self.resident = 16 * work[-1] > self.room  # then the state waits in main memory
 
     def load(self, number: int) -> DeviceBlock:
         (first, last), rows, d = self.starts[number : number + 2], self.counts, self.shape[1]

@@ -28,7 +28,7 @@ def top_indices(scores: Matrix, n_top: int) -> Indices:
         top[number] = candidates[np.argsort(-row[candidates], kind="stable")[:n_top]]
     return top
 
-# %% ../../nbs/fitting/01_fitted.ipynb #1d3ae299
+# %% ../../nbs/fitting/01_fitted.ipynb #fc28d775
 def as_columns(topics: Matrix) -> Matrix:
     """Topics, shape (k, d), as positive `float32` columns, with columns of zeros up to a multiple of 8."""
     k, d = topics.shape
@@ -39,9 +39,12 @@ def as_columns(topics: Matrix) -> Matrix:
 
 def as_rows(columns: Array, k: int, threads: int = 1) -> Matrix:
     """The first k of `columns` as `float64` rows in main memory, each summing to one."""
-    source, topics = to_numpy(columns), np.empty((k, len(columns)))
-    parts = row_slices(source, threads, most=2048)  # each stays in the cache while it is turned
-    list(in_threads(lambda part: np.copyto(topics[:, part], source[part, :k].T), parts, threads))
+    if not isinstance(columns, np.ndarray):  # a GPU is faster at this than at sending the result
+        rows = columns[:, :k].T.contiguous().double()
+        return to_numpy(rows / rows.sum(1)[:, None])
+    topics = np.empty((k, len(columns)))
+    parts = row_slices(columns, threads, most=2048)  # each stays in the cache while it is turned
+    list(in_threads(lambda part: np.copyto(topics[:, part], columns[part, :k].T), parts, threads))
     topics *= 1 / topics.sum(axis=1, keepdims=True)
     return topics
 

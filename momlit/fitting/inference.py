@@ -26,7 +26,7 @@ def posterior(block: Block, log_topics: Array, log_weights: Array) -> Array:
     odds = xp.exp(logits.clip(min=-50))
     return odds / odds.sum(1)[:, None]
 
-# %% ../../nbs/fitting/02_inference.ipynb #f5231782
+# %% ../../nbs/fitting/02_inference.ipynb #4e7c91f7
 STEPS = 30
 
 
@@ -52,9 +52,10 @@ def _single(block: Block, log_topics: Array, log_weights: Array) -> Matrix:
 
 
 def _rows(shares: Array) -> Matrix:
-    rows = to_numpy(shares).astype(np.float64)
-    rows /= rows.sum(axis=1, keepdims=True)
-    return rows
+    xp = namespace(shares)
+    rows = xp.asarray(shares, dtype=xp.float64, copy=True)
+    rows /= rows.sum(1)[:, None]
+    return to_numpy(rows)
 
 # %% ../../nbs/fitting/02_inference.ipynb #66d1bbc9
 def dirichlet_prior(alpha0: float, weights: Vector) -> Vector:

@@ -24,7 +24,6 @@ from momlit.cli import apply, results
 from momlit.cli.main import run
 from momlit.cli.tables import write_csv
 from momlit.corpus import routes
-from momlit.engine import parts
 from momlit.fitting.storage import load_model
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "momlit")
@@ -342,10 +341,9 @@ def assert_same_rows(found, expected):
     ]
 
 
-def test_every_command_takes_a_prepared_corpus(cli, monkeypatch):
-    monkeypatch.setattr(parts, "BLOCK_ENTRIES", 3000)
-    cli(*FIT, "--weights", "year", "--keep-columns")
-    said = cli("prepare", "survey.csv", "--weights", "year", "-o", "corpus", "--json")
+def test_every_command_takes_a_prepared_corpus(cli):
+    cli(*FIT, "--weights", "w", "--keep-columns")
+    said = cli("prepare", "survey.csv", "--weights", "w", "-o", "corpus", "--json")
     assert json.loads(said.out)["summary"]["documents"] == 302 and "'reply'" in said.err
 
     cli("fit", "corpus", *FIT[2:-2], "--keep-columns")

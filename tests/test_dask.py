@@ -76,7 +76,7 @@ def test_an_array_gives_the_topics_in_memory_and_the_same_bits_twice(client):
     held = fit_topics(COUNTS, 5)
     assert_close(first, held)
     assert np.array_equal(fit_topics(array, 5).topics, first.topics)
-    assert any("cluster" in stage and done == total == 2 for stage, done, total in heard)
+    assert any("pass" in stage and done == total == 2 for stage, done, total in heard)
     np.testing.assert_allclose(infer(first, array), infer(held, COUNTS), atol=2e-3)
 
 
@@ -86,6 +86,8 @@ def test_weights_and_samples_with_columns_in_chunks(client):
         spread = open_engine(*as_corpus(array).training(weights))
         (a, wa), (b, wb) = spread.sample(9000), open_engine(COUNTS, weights).sample(9000)
         assert (a != b).nnz == 0 and np.allclose(wa, wb)
+    some, held = spread.at_most(90_000), open_engine(COUNTS, weights).at_most(90_000)
+    assert type(some) is type(spread) and some.n_tokens == held.n_tokens < spread.n_tokens
     options = {"model": "single", "sample_weight": weights}
     assert_close(fit_topics(array, 5, **options), fit_topics(COUNTS, 5, **options))
 

@@ -14,12 +14,16 @@ import pyarrow as pa
 import pytest
 from scipy.sparse import csr_array, vstack
 
+from momlit.cli.console import Console
+from momlit.cli.options import Running
+from momlit.cli.results import document_rows, streamed_rows
 from momlit.corpus import prepared, surveying
 from momlit.corpus.corpus import Corpus, as_corpus
 from momlit.corpus.large import LargeCorpus, counts_of, sample_corpus
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.corpus.preparing import prepare
 from momlit.corpus.reading import read_corpus
+from momlit.corpus.records import concatenate
 from momlit.engine import parts
 from momlit.engine.choice import open_engine
 from momlit.fitting.inference import infer
@@ -144,6 +148,25 @@ def test_the_topics_are_those_in_memory(tmp_path, options):
     assert "counts" not in vars(large), "the corpus was loaded whole"
 
 
+def test_rounding_is_the_same_where_a_fit_would_amplify_it(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    noise = simulate(random_mixture(1, 400, 1.0), np.arange(9000) % 13)
+    large = write_corpus([noise[:1234], noise[1234:1300], noise[1300:]], tmp_path / "corpus")
+    streamed, held = (fit_topics(data, 12, n_jobs=3) for data in (large, noise))
+    assert total_variation(streamed.topics, held.topics).max() < 1e-9
+
+
+def test_a_large_sample_stays_on_disk(tmp_path):
+    counts, weights = simulate(TRUTH, [40] * 3000), np.arange(3000) % 4
+    large = write_corpus([Corpus.from_counts(counts, weights=weights)], tmp_path / "corpus")
+    for given in None, weights[::-1]:
+        some = open_engine(*large.training(given)).at_most(80_000)
+        held = open_engine(counts, weights if given is None else given).at_most(80_000)
+        (a, wa), (b, wb) = (engine.take(np.arange(2000)) for engine in (some, held))
+        assert not some.resident and some.n_tokens == held.n_tokens == 80_000
+        assert (a != b).nnz == 0 and np.allclose(wa, wb)
+
+
 def test_stored_weights_and_passages_are_used(reviews, tmp_path):
     options = {"weights": "w", "passage_length": 5}
     large = prepare(reviews, tmp_path / "corpus", batch_size=8000, **options)
@@ -156,6 +179,16 @@ def test_stored_weights_and_passages_are_used(reviews, tmp_path):
     assert total_variation(streamed.topics, held.topics).max() < 1e-3
     assert streamed.vocabulary == small.vocabulary and streamed.text == small.settings
     assert 10 < len(sample_corpus(large, 900).texts) < 600
+
+
+def test_rows_are_streamed_in_order_with_every_column(reviews, tmp_path, monkeypatch):
+    small = read_corpus(reviews)
+    fitted = fit_topics(small, 3)
+    monkeypatch.setattr(parts, "BLOCK_ENTRIES", 5000)
+    large = prepare(reviews, tmp_path / "corpus", batch_size=8000)
+    tables = list(streamed_rows(fitted, large, True, Running(), Console(quiet=True)))
+    (expected,) = document_rows(small, infer(fitted, small), small.metadata)
+    assert len(tables) > 4 and concatenate(tables).to_pydict() == expected.to_pydict()
 
 
 def test_another_model_reads_a_prepared_corpus(reviews, tmp_path):

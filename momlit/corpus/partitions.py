@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['from_dask']
 
-# %% ../../nbs/corpus/26_partitions.ipynb #df6db28b
+# %% ../../nbs/corpus/26_partitions.ipynb #b2625652
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -23,15 +23,11 @@ from .surveying import Measure, Options, Survey, choose_words, count_part
 from .vocabulary import Tally, tally
 from ..engine.cluster import Future, current_client, share, submit, tree, watch
 from ..engine.counts import as_counts, as_weights
-from ..engine.parts import Progress, Rows
+from ..engine.distributed import size_of_fields
+from ..engine.parts import Progress
 
-# %% ../../nbs/corpus/26_partitions.ipynb #2ec9bd1d
-def _size(held: Any) -> int:
-    """Dask moves values, and spills them to disk, by their size."""
-    return int(sum(map(sizeof, vars(held).values())))
-
-
-sizeof.register((Tally, PartCounts, Rows), _size)
+# %% ../../nbs/corpus/26_partitions.ipynb #24db9b8a
+sizeof.register((Tally, PartCounts), size_of_fields)
 
 # %% ../../nbs/corpus/26_partitions.ipynb #f8314df5
 def _counted(*blocks: Any) -> PartCounts:

@@ -114,7 +114,7 @@ def test_many_topics_and_columns_stay_under_five_megabytes():
     words = [f"很长的词语{v}" for v in range(3000)]
     counts = simulate(truth, [60] * 2000)
     texts = [" ".join(words[v] for v in row.indices) * 3 for row in counts]
-    metadata = {f"c{c}": rng.integers(60, size=2000) for c in range(20)}
+    metadata = {f"c{c}": [words[v] for v in rng.integers(60, size=2000)] for c in range(20)}
     corpus = replace(Corpus.from_counts(counts, words, metadata=metadata), documents=texts)
     model = FittedTopics(truth.topics, truth.weights, "single", vocabulary=words)
     assert 1e6 < len(render_report(model, corpus).encode()) < 5e6
@@ -141,7 +141,7 @@ def open_report(browser, tmp_path):
     path, problems, pages = tmp_path / "report.html", [], []
 
     def open_(model=MODEL, corpus=None, context=None, **options):
-        metadata = {"year": 1990 + np.arange(N) // 4, "region": ["north", "south"] * 60}
+        metadata = {"year": 1990 + np.arange(N) // 10, "region": ["north", "south"] * 60}
         write_report(
             model, corpus_with(metadata=metadata) if corpus is None else corpus, path, **options
         )
@@ -172,8 +172,7 @@ def test_the_keyboard_reaches_everything(open_report):
     page.keyboard.press("Enter")
     expect(page.locator("#topic h2").first).to_contain_text("2 song")
     page.keyboard.press("Escape")
-    for _ in range(5):
-        page.keyboard.press("Tab")
+    page.keyboard.press("Tab")
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#topic h2").first).to_contain_text("1 salt")
     page.get_by_role("button", name="Distinctive").press("Enter")
@@ -197,6 +196,13 @@ def test_the_map_stability_and_trends_show_the_models_numbers(open_report):
     expect(page.locator("#topic .readout")).to_contain_text("1990: 30.0%")
     visit(page, "trends-1")
     expect(page.locator(".heat td")).to_have_text(["60", "60", "30", "30", "10", "10"])
+
+
+def test_a_word_leads_to_the_other_topics_that_use_it(open_report):
+    page = open_report(excerpts=False)
+    visit(page, "topic-0")
+    page.get_by_role("button", name="play").click()
+    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text(["2", "0"])
 
 
 def test_markup_shows_as_text_everywhere(open_report):

@@ -87,7 +87,7 @@ def _day_comes_first(texts: Sequence[str], stated: bool | None) -> bool:
         )
     return day_first
 
-# %% ../../nbs/evaluation/07_columns.ipynb #ec2ddb2f
+# %% ../../nbs/evaluation/07_columns.ipynb #98774a44
 _HAS_YEAR = re.compile(
     r"\b\d{4}(?!\d)|\d[./-]\d\d?[./-]\d\d|[A-Za-z] \d\d?,? \d\d|\d[ -][A-Za-z]{3,9}[ -]\d\d"
 )
@@ -96,12 +96,21 @@ _HAS_YEAR = re.compile(
 def _read_date(text: str, day_first: bool) -> datetime:
     if len(text) > 40 or text.isdigit() or not _HAS_YEAR.search(text):
         raise ValueError("This is not a date.")
+    fields = _DAY_AND_MONTH.fullmatch(text)
+    if fields and len(fields[4]) == 4:  # the usual case, far faster than the parser
+        first, second, year = int(fields[1]), int(fields[3]), int(fields[4])
+        return (
+            datetime(year, second, first)
+            if day_first or first > 12
+            else datetime(year, first, second)
+        )
     from dateutil.parser import parse
 
     if quarter := re.fullmatch(r"(\d{4})\W?Q([1-4])", re.sub(r"(Q\d)\W?(\d{4})", r"\2\1", text)):
         return datetime(int(quarter[1]), 3 * int(quarter[2]) - 2, 1)
-    day_first = day_first and bool(_DAY_AND_MONTH.fullmatch(text))
-    date: datetime = parse(text, dayfirst=day_first, default=datetime(2000, 1, 1), ignoretz=True)
+    date: datetime = parse(
+        text, dayfirst=day_first and bool(fields), default=datetime(2000, 1, 1), ignoretz=True
+    )
     if date.year == 2000 and parse(text, default=datetime(2004, 1, 1)).year != 2000:
         raise ValueError("A date needs a year.")
     return date

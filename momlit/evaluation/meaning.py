@@ -20,10 +20,10 @@ from .table import Table
 from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #5305cd5a
-def _distinctiveness(fitted: FittedTopics) -> Matrix:
+# %% ../../nbs/evaluation/05_meaning.ipynb #36662af4
+def _distinctiveness(fitted: FittedTopics, power: float = 2 / 3) -> Matrix:
     overall = (fitted.weights @ fitted.topics).clip(min=1e-30)
-    return np.asarray(fitted.topics / overall ** (2 / 3))
+    return np.asarray(fitted.topics / overall**power)
 
 
 def ranked_words(fitted: FittedTopics, n_top: int = 10, by: str = "probability") -> Indices:
@@ -45,7 +45,7 @@ def top_words(model: Any, n_top: int = 10, by: str = "probability") -> list[list
     fitted = as_fitted(model)
     return [spell(fitted, row) for row in ranked_words(fitted, n_top, by)]
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #be42e659
+# %% ../../nbs/evaluation/05_meaning.ipynb #e35861ad
 def _short_label(words: Sequence[str], n_words: int) -> str:
     kept: list[str] = []
     for word in words:
@@ -62,9 +62,9 @@ def _short_label(words: Sequence[str], n_words: int) -> str:
 def labels(model: Any, n_words: int = 3) -> list[str]:
     """A short label for each topic: the user's name for it, or else a few telling words."""
     fitted = as_fitted(model)
-    likely = top_indices(fitted.topics, 15)
-    scores = np.take_along_axis(_distinctiveness(fitted), likely, axis=1)
-    telling = np.take_along_axis(likely, top_indices(scores, 15), axis=1)
+    likely = top_indices(fitted.topics, max(10, 2 * n_words))
+    scores = np.take_along_axis(_distinctiveness(fitted, 1 / 2), likely, axis=1)
+    telling = np.take_along_axis(likely, top_indices(scores, likely.shape[1]), axis=1)
     return [
         name or _short_label(spell(fitted, row), n_words)
         for name, row in zip(fitted.names or [""] * fitted.n_topics, telling, strict=True)

@@ -87,7 +87,7 @@ def group_shares(
         *wilson(mean, variance, 1 / squares, pool, level),
     )
 
-# %% ../../nbs/evaluation/09_trends.ipynb #6a7d8bcf
+# %% ../../nbs/evaluation/09_trends.ipynb #8034b05e
 def shares_by(
     model: Any,
     documents: Any,
@@ -109,7 +109,11 @@ def shares_by(
     if len(values) != len(corpus):
         raise ValueError(f"There are {len(corpus):,} documents, but {len(values):,} values.")
     try:
-        groups = group(read_column(values, day_first, as_category), max_groups)
+        groups = group(
+            read_column(values, day_first, as_category),
+            max_groups,
+            tokens=corpus.summary.tokens_kept,
+        )
     except (ValueError, TypeError) as error:
         raise ValueError(f"{name} cannot be used. {error}") from error
     return group_shares(shares, groups, document_weights(corpus), level)

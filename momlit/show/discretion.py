@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['MAX_COLUMNS', 'without_folders', 'chart_columns', 'is_time']
 
-# %% ../../nbs/show/03_discretion.ipynb #9c16a427
+# %% ../../nbs/show/03_discretion.ipynb #eef47d7f
 import re
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ import numpy as np
 from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
 from ..evaluation.columns import Column, read_column
-from ..evaluation.groups import MAX_GROUPS, Groups, group
+from ..evaluation.groups import MAX_GROUPS, Groups, are_times, group
 
 # %% ../../nbs/show/03_discretion.ipynb #9611adb8
 _ROOT = r"(?:file://)?(?:~\w*|[A-Za-z]:)?[/\\]"
@@ -25,7 +25,7 @@ def without_folders(text: str) -> str:
     text = re.sub(rf"""(["']){_ROOT}[^"']*[/\\](?=[^"'/\\])""", r"\1", text)
     return re.sub(rf"(?<=[\s=(]){_ROOT}\S*[/\\](?=[^\s/\\])", "", text)
 
-# %% ../../nbs/show/03_discretion.ipynb #ce685256
+# %% ../../nbs/show/03_discretion.ipynb #f85f9961
 MAX_COLUMNS = 8
 _PERSONAL = re.compile(
     r"(?i:(^|[\W_])(id|uuid|index|unnamed|phone|telephone|tel|mobile|e-?mail|ip|ssn|address|password|token)($|[\W_]))"
@@ -41,8 +41,11 @@ def _objection(column: Column, min_size: int, excerpts: bool) -> str | None:
         return "it does not vary"
     if column.kind == "number":
         serial = counts.max() == 1 and (values % 1 == 0).all()
-        years = values.min() >= 1000 and values.max() <= 2100
-        return "it looks like an identifier" if serial and not years and len(values) > 12 else None
+        return (
+            "it looks like an identifier"
+            if serial and not are_times(values) and len(values) > 12
+            else None
+        )
     if column.kind == "category":
         largest = np.argsort(-counts, kind="stable")[:MAX_GROUPS]
         named = largest[counts[largest] >= min_size]
@@ -65,16 +68,16 @@ def _groups(
         raise ValueError("it looks like an identifier")
     column = read_column(corpus.metadata[find_column(corpus.metadata, name)], day_first)
     if asked:
-        return group(column)
+        return group(column, tokens=corpus.summary.tokens_kept)
     is_weight = corpus.weights is not None and column.kind == "number" and len(column.values) > 0
     if is_weight and np.array_equal(column.values[column.codes], np.asarray(corpus.weights)):
         raise ValueError("it holds the survey weights")
     min_size = 3 if excerpts else 5
     if objection := _objection(column, min_size, excerpts):
         raise ValueError(objection)
-    return group(column, min_size=min_size)
+    return group(column, min_size=min_size, tokens=corpus.summary.tokens_kept)
 
-# %% ../../nbs/show/03_discretion.ipynb #f8cfb8e8
+# %% ../../nbs/show/03_discretion.ipynb #c2f0b0a8
 def chart_columns(
     corpus: Corpus, columns: Sequence[str] | None, excerpts: bool, day_first: bool | None = None
 ) -> tuple[dict[str, Groups], dict[str, str]]:
@@ -109,6 +112,5 @@ def chart_columns(
 
 
 def is_time(groups: Groups) -> bool:
-    """Are the groups dates, or numbers that could be years?"""
-    at = groups.positions
-    return at is not None and bool(at.dtype.kind == "M" or (at.min() >= 1400 and at.max() <= 2100))
+    """Are the groups periods of time?"""
+    return groups.positions is not None and are_times(groups.positions)

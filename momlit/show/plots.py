@@ -264,7 +264,7 @@ def plot_categories(
     )
     return _draw_groups(ax, found, _names(fitted), _chosen(fitted, topics))
 
-# %% ../../nbs/show/01_plots.ipynb #2f558996
+# %% ../../nbs/show/01_plots.ipynb #83a23960
 def plot_documents(
     model: Any, documents: Any, *, shares: ArrayLike | None = None, ax: Axes | None = None
 ) -> Axes:
@@ -293,6 +293,12 @@ def plot_documents(
     if len(main) < fitted.n_topics:
         ax.barh(range(len(corpus)), 1 - start, left=start, color="0.88", label="other topics")
     _label(ax, "y", corpus.ids)
+    for row, j in enumerate(shares.argmax(axis=1)):
+        if j not in main and shares[row, j] > 0.3:
+            style: dict[str, Any] = _plain() | {
+                "size": 0.85 * float(ax.get_yticklabels()[0].get_fontsize())
+            }
+            ax.text(0.99, row, format_cell(names[j], 28), ha="right", va="center", **style)
     ax.xaxis.set_major_formatter(FuncFormatter(_percent))
     ax.set(xlabel="share", xlim=(0, 1))
     legend = ax.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
@@ -309,7 +315,7 @@ def plot_map(model: Any, ax: Axes | None = None) -> Axes:
     alike = similarity(root_excess(fitted.topics, fitted.weights))
     points, radii = layout(alike, fitted.weights)
     size = min(
-        9, 0.12 * 72 / ax.figure.dpi * min(ax.get_window_extent().size) / np.sqrt(fitted.n_topics)
+        9, 0.16 * 72 / ax.figure.dpi * min(ax.get_window_extent().size) / np.sqrt(fitted.n_topics)
     )
     for j, (label, near) in enumerate(zip(labels(fitted), neighbours(alike), strict=True)):
         (x, y), word = points[j], format_cell(label.split(", ")[0], 12)

@@ -66,7 +66,9 @@ function xTicks(trend, most) {
     return roundTicks(first, last, most).map((at) => label(at, trend.time ? at : whole(at)));
   }
   if (!trend.dates) return trend.at.map((at, g) => label(at, trend.groups[g]));
-  return [label(first, trend.groups[0], "first"), label(last, trend.groups.at(-1), "last")];
+  const date = (g, side) => label(trend.at[g], trend.groups[g].replace("week of ", ""), side);
+  const middle = trend.at.findIndex((at) => Math.abs(across(trend, at) - 0.5) < 0.07);
+  return [date(0, "first"), most > 5 && middle > 0 && date(middle), date(trend.at.length - 1, "last")];
 }
 
 /** Runs of neighbouring groups: a line must not bridge a long stretch without documents. */
@@ -87,7 +89,7 @@ function curve(trend, j, detailed) {
   const dotted = detailed && trend.at.length <= 15 ? parts.flat() : parts.filter((run) => run.length === 1).flat();
   const path = (name, pieces) => svg("path", { class: name, d: pieces.join("") });
   return svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", overflow: "visible", role: "img",
-    "aria-label": `Share by ${trend.name}. Highest in ${reading(trend, j, peak(trend, j))}` },
+    "aria-label": `Share by ${trend.name}. Highest at ${reading(trend, j, peak(trend, j))}` },
     path("band", parts.map((run) => `M${[...run.map(point(above)), ...run.map(point(below)).reverse()].join("L")}Z`)),
     path("line", parts.map((run) => `M${run.map(point("share")).join("L")}`)),
     path("line dots", dotted.map((g) => `M${point("share")(g)}h0`)));
@@ -95,7 +97,7 @@ function curve(trend, j, detailed) {
 
 function lineChart(trend, j, small) {
   const top = ceiling(trend, j);
-  const rest = `Highest: ${small ? trend.groups[peak(trend, j)] : reading(trend, j, peak(trend, j))}`;
+  const rest = `Highest at ${small ? trend.groups[peak(trend, j)] : reading(trend, j, peak(trend, j))}`;
   const readout = html("p", { class: `note readout ${small ? "clip" : ""}` }, rest);
   const cursor = html("span", { class: "cursor", hidden: "" });
   const yTicks = roundTicks(0, top / 100, small ? 3 : 5).flatMap((tick) =>
@@ -120,11 +122,11 @@ function lineChart(trend, j, small) {
 function barChart(trend, j) {
   let shown = range(trend.groups.length);
   const many = shown.length > 14;
-  if (many) shown = shown.sort((a, b) => trend.share[j][b] - trend.share[j][a]).slice(0, 6);
+  if (many) shown = shown.sort((a, b) => trend.low[j][b] - trend.low[j][a]).slice(0, 6);
   const top = ceiling(trend, j);
   const bars = shown.map((g) => html("tr", { title: reading(trend, j, g) }, rowHeading(trend.groups[g]),
     html("td", {}, meter(trend.share[j][g], top, trend.low[j][g], trend.high[j][g])), figure(share(trend.share[j][g]))));
-  return [note(many ? `The highest ${shown.length} of ${trend.groups.length} groups, with 90% intervals.` : "With 90% intervals."),
+  return [note(many ? `The ${shown.length} of ${trend.groups.length} groups where it is most clearly high, with 90% intervals.` : "With 90% intervals."),
     html("table", { class: "bars groups" }, html("tbody", {}, bars))];
 }
 
@@ -182,31 +184,34 @@ function drawOverview() {
   if (topics.length <= 150) nameCircles(places);
   find("#map").append(map, mapReadout);
 
-  const trend = trends.find((candidate) => candidate.at);
-  if (trend) find("#topics thead tr").append(html("th", { scope: "col", class: "spark clip" }, `By ${trend.name}`));
+  const trend = trends.find((candidate) => candidate.at) ?? trends[0];
+  if (trend) find("#topics thead tr").append(html("th", { scope: "col", class: "spark clip" }, trend.at ? `By ${trend.name}` : `Peak by ${trend.name}`));
+  const summary = (j) => trend.at ? html("td", { class: "spark" }, curve(trend, j, false))
+    : html("td", { class: "spark clip", title: reading(trend, j, peak(trend, j)) }, html("bdi", {}, trend.groups[peak(trend, j)]));
   rows.forEach((row, j) => {
     const open = () => { if (getSelection().isCollapsed) location.hash = `topic-${j}`; };
-    fill(row, { ...lighting(j), onclick: open }, trend ? [html("td", { class: "spark" }, curve(trend, j, false))] : []);
+    fill(row, { ...lighting(j), onclick: open }, trend ? [summary(j)] : []);
   });
 }
 
 // Search
 
-const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("_", " ");
+/** Lower case, without Latin accents, and with punctuation as spaces. */
+const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[^\p{L}\p{M}\p{N}#+]+/gu, " ");
 
 /** What in topic j matches the term, and how strongly. */
 function match(j, term) {
   const topic = topics[j];
   const begins = (text) => ` ${folded(text)}`.includes(/^[a-z\d]/.test(term) ? ` ${term}` : term);
   const words = [...new Map([...topic.likely, ...topic.distinctive].filter(([word]) => begins(word)))];
-  const quoted = topic.documents.filter((entry) => begins(`${entry.id} ${entry.pieces.join("")}`.replace(/[^\p{L}\p{M}\p{N}]+/gu, " "))).length;
+  const quoted = topic.documents.filter((entry) => begins(`${entry.id} ${entry.pieces.join("")}`)).length;
   const named = begins(topic.label) || term === String(j);
   const strength = named + Math.max(0, ...words.map(([, p]) => p)) + quoted / 1e7;
   return { words: words.map(([word]) => word), quoted, strength };
 }
 
 function search() {
-  const terms = folded(find("#search").value).split(/[\s,]+/).filter(Boolean);
+  const terms = folded(find("#search").value).split(" ").filter(Boolean);
   const results = topics.map((_, j) => {
     const matches = terms.map((term) => match(j, term));
     const found = matches.every((one) => one.strength > 0);
@@ -233,6 +238,15 @@ function search() {
 let ranking = "likely";
 let allWords = false;
 
+function wordHeading(word) {
+  function seek() {
+    find("#search").value = word;
+    search();
+  }
+  return html("th", { scope: "row", class: "clip" },
+    html("button", { type: "button", class: "word", dir: "auto", title: `Find “${word}” in other topics`, onclick: seek }, word));
+}
+
 function wordsCard(j) {
   const body = html("div");
   const buttons = [["likely", "Likely"], ["distinctive", "Distinctive"]].map(([key, text]) =>
@@ -246,7 +260,7 @@ function wordsCard(j) {
     more.hidden = topics[j][key].length <= 20;
     const most = Math.max(...words.map(([, p]) => p));
     body.replaceChildren(table(["Word", "", "Of topic", "Of uses"], words.map(([word, p, owned]) =>
-      html("tr", {}, rowHeading(word), html("td", {}, meter(p, most)), figure(percent(p, p < 0.001 ? 2 : 1)), figure(percent(owned, 0))))),
+      html("tr", {}, wordHeading(word), html("td", {}, meter(p, most)), figure(percent(p, p < 0.001 ? 2 : 1)), figure(percent(owned, 0))))),
     note("“Of topic” is how much of this topic the word makes up. “Of uses” is how many of the word’s uses belong to this topic."));
   }
   draw(ranking);

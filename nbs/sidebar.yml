@@ -29,4 +29,6 @@ website:
         contents: sklearn_api/*
       - section: 11. The command line
         contents: cli/*
+      - benchmarks.ipynb
       - reference.qmd
+      - contributing.ipynb

@@ -6,12 +6,12 @@ Costs are ratios of CPU time on one thread.
 """
 
 import argparse
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from common import table, timed
 from scipy.sparse import csr_array
 
 from momlit.corpus.reading import read_corpus
@@ -52,16 +52,14 @@ SETTINGS = [
 ]
 
 
-def timed(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
-    start = time.process_time()
-    return call(*arguments, **options, n_jobs=1), time.process_time() - start
+def cost(call: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    """The result of a call on one thread, and its CPU seconds."""
+    timing = timed(lambda: call(*arguments, **options, n_jobs=1))
+    return timing.result, timing.cpu
 
 
 def show(title: str, headings: str, rows: Iterator[list[Any]]) -> None:
-    print(f"\n## {title}\n\n| {headings} |\n|{' --- |' * (headings.count('|') + 1)}")
-    for row in rows:
-        cells = (f"{cell:.2f}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
+    table(title, *headings.split(" | "), rows=rows)
 
 
 def varied_corpus(k: int, seed: int) -> tuple[Mixture, csr_array, str]:
@@ -82,16 +80,16 @@ def planted_rows(corpora: int) -> Iterator[list[Any]]:
     sizes, everything = (3, 5, 10, 20, 30, 50), []
 
     def summary(name: Any, results: list[tuple[bool, bool, bool, float]]) -> list[Any]:
-        exact, model, findable, cost = map(np.array, zip(*results, strict=True))
+        exact, model, findable, fits = map(np.array, zip(*results, strict=True))
         counts = exact, exact[findable], model
-        return [name, *(f"{c.sum()}/{len(c)}" for c in counts), np.median(cost), cost.max()]
+        return [name, *(f"{c.sum()}/{len(c)}" for c in counts), np.median(fits), fits.max()]
 
     for k in sizes:
         results = []
         for seed in range(max(1, corpora // len(sizes))):
             truth, counts, model = varied_corpus(k, seed)
-            given, once = timed(fit_topics, counts, k, model=model)
-            found, seconds = timed(fit_topics, counts, "auto", model="auto")
+            given, once = cost(fit_topics, counts, k, model=model)
+            found, seconds = cost(fit_topics, counts, "auto", model="auto")
             findable = matched_error(truth, given.topics).max() < 0.5
             results.append((found.n_topics == k, found.model == model, findable, seconds / once))
         everything += results
@@ -110,10 +108,10 @@ def real_rows(folder: Path) -> Iterator[list[Any]]:
             name(fit_topics(counts[order[:n]], "auto", model="auto")) if n < len(order) else ""
             for n in (30, 100, 1000)
         ]
-        fitted, seconds = timed(fit_topics, counts, "auto", model="auto")
-        _, once = timed(fit_topics, counts, fitted.n_topics, model=fitted.model)
-        table, halves = timed(split_half, fitted, counts)
-        stable = int((table["stability"] >= STABLE).sum())
+        fitted, seconds = cost(fit_topics, counts, "auto", model="auto")
+        _, once = cost(fit_topics, counts, fitted.n_topics, model=fitted.model)
+        scores, halves = cost(split_half, fitted, counts)
+        stable = int((scores["stability"] >= STABLE).sum())
         corpus = path.name.split(".")[0]
         yield [corpus, *subsets, name(fitted), stable, seconds - once, seconds / once, halves / once]
 
@@ -124,9 +122,9 @@ def coverage_rows(corpora: int) -> Iterator[list[Any]]:
         for seed in range(max(1, 2 * corpora // setting.k)):
             truth, counts = setting.draw(seed)
             fitted = fit_topics(counts, setting.k, model=setting.model)
-            table = assess(fitted, counts, n_resamples=5)
-            table = table.take(match_topics(truth.topics, fitted.topics))
-            low, high = table["weight_low"], table["weight_high"]
+            found = assess(fitted, counts, n_resamples=5)
+            found = found.take(match_topics(truth.topics, fitted.topics))
+            low, high = found["weight_low"], found["weight_high"]
             covered += list((low <= truth.weights) & (truth.weights <= high))
         yield [*setting, len(covered), np.mean(covered)]
 

@@ -57,13 +57,14 @@ def own_parts(rows: Matrix) -> Matrix:
     shared = np.tril(rows @ rows.T, -1)
     return _unit(rows - shared.max(axis=1, keepdims=True) * rows[shared.argmax(axis=1)])
 
-# %% ../../nbs/evaluation/10_stability.ipynb #a7980d74
+# %% ../../nbs/evaluation/10_stability.ipynb #c84c2014
 @dataclass(frozen=True, eq=False)
 class _Half:
     """Half of the documents, and for each fitted topic its partner there, or zeros."""
 
     engine: Engine
     profiles: Matrix
+    own: Matrix
     weights: Vector
 
 
@@ -85,9 +86,12 @@ def _half(
     found = profiles(refit, scale)
     partners = pair_up(reference @ found.T)
     matched = partners >= 0
-    return _Half(engine, found[partners] * matched[:, None], refit.weights[partners] * matched)
+    found, weights = found[partners] * matched[:, None], refit.weights[partners] * matched
+    flat = _unit(((1 / len(scale) - refit.weights @ refit.topics) * scale)[None].astype(np.float32))
+    smoothing = (found @ flat.T) * (weights * engine.n_tokens < len(scale))[:, None]
+    return _Half(engine, found, own_parts(_unit(found - smoothing * flat)), weights)
 
-# %% ../../nbs/evaluation/10_stability.ipynb #ded915e3
+# %% ../../nbs/evaluation/10_stability.ipynb #289f45ec
 def _confirmation(one: _Half, other: _Half, scale: Vector) -> Vector:
     scores = (one.profiles * scale).T
     means = replicate(other.engine, np.column_stack([np.ones_like(scale), scores]))[0][0, 1:]
@@ -96,7 +100,7 @@ def _confirmation(one: _Half, other: _Half, scale: Vector) -> Vector:
 
 
 def _stability(reference: Matrix, one: _Half, other: _Half, scale: Vector) -> Vector:
-    agreement = (own_parts(one.profiles) * own_parts(other.profiles)).sum(axis=1)
+    agreement = (one.own * other.own).sum(axis=1)
     resemblance = (reference * _unit(one.profiles + other.profiles)).sum(axis=1)
     z = (_confirmation(one, other, scale) + _confirmation(other, one, scale)) / 2
     return np.asarray(np.min([agreement, resemblance, z / SIGNIFICANT], axis=0).clip(0, 1))
@@ -214,19 +218,19 @@ def assess(
     }
     return Table(columns | {"weight_low": low, "weight_high": high})
 
-# %% ../../nbs/evaluation/10_stability.ipynb #3f8612d2
+# %% ../../nbs/evaluation/10_stability.ipynb #525d3de5
 STABLE = 0.5
 
 
 def verdict(table: Table) -> str | None:
-    """A plain warning if fewer than half of the topics in `table` are stable."""
+    """A plain warning if fewer than a third of the topics in `table` are stable."""
     k, stable = len(table), int((table["stability"] >= STABLE).sum())
     if k == 1:
         return (
             "One topic is only a list of the commonest words. If you expected more, "
             "there is too little text to tell topics apart: add documents."
         )
-    if 2 * stable >= k:
+    if 3 * stable >= k:
         return None
     return (
         f"There is too little text to trust {k} topics: {f'only {stable}' if stable else 'none'} "

@@ -3,20 +3,20 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/08_held_out.ipynb #09e1666c
+# %% ../../nbs/fitting/08_held_out.ipynb #47c0f6e9
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ..decompositions.orthogonal_power import find_rotation
-from ..decompositions.whitening import unwhiten, whitened_tensor
+from ..decompositions.whitening import whitened_tensor
 from ..engine.memory import MemoryEngine
 from .em import refine_lda
 from .fitted import FittedTopics
 from .inference import infer
 from .single import refine_single
 from .spectrum import ESTIMATOR, WIDTHS, find_spectrum
+from .start import find_axes, guess_axes, start_from_axes
 from ..mixture.model import Matrix, Seed, Vector
 from ..moments.operators import CountMoments
 
@@ -47,7 +47,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(mass @ (trust * ratios / (trust * ratios + 1 - trust)), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/08_held_out.ipynb #4ec5c245
+# %% ../../nbs/fitting/08_held_out.ipynb #323013fa
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -58,7 +58,7 @@ class Trial:
         rng: np.random.Generator,
         widths: Sequence[int],
     ) -> None:
-        self.training, self.held_out, self.rng = training, held_out, rng
+        self.training, self.held_out = training, held_out
         self.moments = CountMoments(training, ESTIMATOR)
         self.spectrum = find_spectrum(self.moments, held_out, rng, widths)
         self.core = np.empty((0, 0, 0))
@@ -72,10 +72,12 @@ class Trial:
         k = min(k, len(whitening.eigenvalues))
         if k > len(self.core):
             self.core = whitened_tensor(self.moments, whitening.leading(max(k, 2 * len(self.core))))
-        rotation = find_rotation(self.core[:k, :k, :k].copy(), self.rng, max_steps=20)
-        start = unwhiten(whitening.leading(k), rotation).as_probabilities()
+        first, leading = self.moments.first, whitening.leading(k)
+        guess, alpha0 = guess_axes(leading.backward, first), 0.0 if model == "single" else None
+        axes = find_axes(first @ leading.forward, self.core[:k, :k, :k].copy(), alpha0, guess)
+        start = start_from_axes(self.training.put(leading.backward), axes)
         if model == "single":
-            return refine_single(self.training, start, lambda *_: None, anneal=False)
+            return refine_single(self.training, start.mixture(), lambda *_: None, anneal=False)
         return refine_lda(self.training, start, None, lambda *_: None)
 
     def gains(self, fitted: FittedTopics) -> Vector:

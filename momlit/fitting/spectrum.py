@@ -18,14 +18,14 @@ from ..moments.interface import Moments
 from ..moments.operators import CountMoments
 from ..moments.weighting import document_weights
 
-# %% ../../nbs/fitting/07_spectrum.ipynb #e0a8085c
+# %% ../../nbs/fitting/07_spectrum.ipynb #b63bcd06
 ESTIMATOR = "token-weighted"
 
 
-def directions(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
+def directions(moments: Moments, k: int, rng: np.random.Generator, steps: int = 3) -> Whitening:
     """The whitening for every positive eigenvalue that a sketch for `k` topics finds."""
     scale = (moments.first + moments.first.mean() / 4) ** -0.5
-    basis, image = sketch(moments, k, scale, rng)
+    basis, image = sketch(moments, k, scale, rng, steps=steps)
     values, vectors = np.linalg.eigh(basis.T @ image)
     positive = np.flatnonzero(values > 1e-6 * values[-1])[::-1]
     axes = vectors[:, positive] / np.sqrt(values[positive])
@@ -61,7 +61,7 @@ def new_parts(products: Matrix, errors: Vector) -> Vector:
             rest -= np.outer(rest[j], rest[j]) / parts[j]
     return parts
 
-# %% ../../nbs/fitting/07_spectrum.ipynb #45932ddb
+# %% ../../nbs/fitting/07_spectrum.ipynb #b903a010
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     """The leading directions of M2 in some documents, and their strength in others."""
@@ -71,16 +71,20 @@ class Spectrum:
     errors: Vector  # shape (m,)
     ends: bool  # whether it reaches down to the noise
 
+    def count(self, errors: float) -> int:
+        """The number of directions that hold up by so many standard `errors`."""
+        return int((self.held_out > errors * self.errors).sum())
+
     @property
     def rank(self) -> int:
         """The number of significant directions."""
-        return int((self.held_out > SIGNIFICANT * self.errors).sum())
+        return self.count(SIGNIFICANT)
 
     @property
     def has_gap(self) -> bool:
         """Whether the directions fall clearly into two or more topics, and noise."""
         topics, noise = np.split(self.held_out / self.errors, [self.rank])
-        clear = max(SIGNIFICANT, 2 * np.abs(noise).max(initial=0))
+        clear = max(SIGNIFICANT, 1.5 * noise.max(initial=0), -1.5 * noise.min(initial=0))
         return bool(self.ends and len(topics) > 1 and topics.min() > clear)
 
     @property
@@ -92,7 +96,23 @@ class Spectrum:
         ]
         return int(drops.argmax()) + 2 if drops.max(initial=0) > 1.5 else None
 
-# %% ../../nbs/fitting/07_spectrum.ipynb #c122a874
+# %% ../../nbs/fitting/07_spectrum.ipynb #c5df0453
+def _measure(training: Moments, held_out: Engine, k: int, rng: np.random.Generator) -> Spectrum:
+    for steps in 3, 12:
+        whitening = directions(training, k, rng, steps)
+        products, errors = replicate(held_out, whitening.forward)
+        values = whitening.eigenvalues
+        errors += 1e-6 * values[0] / values  # float32 rounding
+        parts = new_parts(products, errors)
+        significant = parts > SIGNIFICANT * errors
+        ends = not significant[k:].any()
+        if not ends or values[significant].min(initial=values[0]) > 3 * values[~significant].max(
+            initial=0
+        ):
+            break
+    return Spectrum(whitening, parts * values, errors * values, ends)
+
+# %% ../../nbs/fitting/07_spectrum.ipynb #3a92e448
 WIDTHS = (22, 64, 128)
 
 
@@ -101,15 +121,13 @@ def find_spectrum(
 ) -> Spectrum:
     """Look at ever more directions, until the last few of them are noise."""
     for k in widths:
-        whitening = directions(training, k, rng)
-        products, errors = replicate(held_out, whitening.forward)
-        values = whitening.eigenvalues
-        errors += 1e-6 * values[0] / values  # float32 rounding
-        parts = new_parts(products, errors)
-        ends, strength = bool((parts <= SIGNIFICANT * errors)[k:].all()), parts * values
-        if ends or (k >= 64 and np.median(strength[56:64]) < np.median(strength[8:16]) / 2):
+        spectrum = _measure(training, held_out, k, rng)
+        strength = spectrum.held_out
+        if spectrum.ends or (
+            k >= 64 and np.median(strength[56:64]) < np.median(strength[8:16]) / 2
+        ):
             break
-    return Spectrum(whitening, strength, errors * values, ends)
+    return spectrum
 
 # %% ../../nbs/fitting/07_spectrum.ipynb #7020234b
 FEW_WORDS = 10

@@ -1,0 +1,115 @@
+import json
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_array, vstack
+
+from momlit.engine.memory import MemoryEngine
+from momlit.fitting import choosing
+from momlit.fitting.choosing import choose
+from momlit.fitting.pipeline import fit_topics
+from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.model import Mixture, normalised
+
+
+def planted(k, d, n, length, alpha0=0.0, seed=0):
+    truth = random_mixture(k, d, 0.1 if d > 8 else 0.5, seed)
+    return simulate(truth, np.random.default_rng(seed).poisson(length, n), alpha0, seed + 1)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("k", "d", "n", "length", "alpha0"),
+    [
+        (2, 50, 400, 20, 0.0),
+        (3, 8, 5000, 10, 0.0),
+        (4, 8, 8000, 30, 1.0),
+        (7, 3000, 1000, 80, 2.0),
+        (13, 400, 5000, 6, 0.0),
+        (23, 150, 4000, 40, 0.3),
+        (50, 1000, 5000, 40, 0.0),
+        (50, 1000, 5000, 60, 1.0),
+    ],
+)
+def test_planted_number_and_model_are_found(k, d, n, length, alpha0, seed):
+    found, model, evidence = choose(MemoryEngine(planted(k, d, n, length, alpha0, seed)))
+    assert (found, model, evidence["rule"]) == (k, "lda" if alpha0 else "single", "spectrum")
+
+
+def test_many_topics_widen_the_spectrum():
+    assert choose(MemoryEngine(planted(90, 1500, 7000, 40)), model="single")[0] == 90
+
+
+def test_bursts_close_the_gap_but_the_sweep_still_finds_the_topics():
+    counts = planted(7, 600, 2000, 40, 0.5)
+    counts.data *= np.random.default_rng(0).geometric(0.7, counts.nnz).astype(np.int32)
+    k, _, evidence = choose(MemoryEngine(counts))
+    assert (k, evidence["rule"]) == (7, "sweep")
+    assert max(evidence["sweep"]["n_topics"]) > k
+
+
+def test_a_topic_too_rare_for_the_sample_is_found_in_the_whole(monkeypatch):
+    monkeypatch.setattr(choosing, "SAMPLE_TOKENS", 10_000)
+    truth = Mixture(random_mixture(4, 1000).topics, normalised(np.array([1, 1, 1, 0.012])))
+    engine = MemoryEngine(simulate(truth, np.full(40_000, 10)), np.resize([1.0, 3.0], 40_000))
+    k, _, evidence = choose(engine, model="single")
+    assert k == 4 and evidence["documents"] <= 1000
+
+
+@pytest.mark.parametrize("alpha0", [0.0, 1.0])
+def test_what_is_given_is_kept(alpha0):
+    engine, right = MemoryEngine(planted(5, 200, 1000, 30, alpha0)), "lda" if alpha0 else "single"
+    k, model, evidence = choose(engine, 6)
+    assert (k, model, evidence["rule"]) == (6, right, "given")
+    k, model, evidence = choose(engine, model="lda")
+    assert (k, model) == (5, "lda") and "models" not in evidence
+
+
+@pytest.mark.parametrize("weight", [0.0, 1e-6])
+def test_documents_of_no_weight_do_not_count(weight):
+    counts = vstack([planted(3, 300, 600, 30), planted(4, 300, 600, 30, seed=5)])
+    assert choose(MemoryEngine(counts))[0] == 7
+    assert choose(MemoryEngine(counts, np.repeat([1, weight], 600)))[0] == 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("d", "n", "length"), [(8, 3000, 10), (300, 40, 50), (3000, 2000, 30)])
+def test_independent_words_give_one_topic(d, n, length, seed):
+    assert choose(MemoryEngine(planted(1, d, n, length, seed=seed)))[0] == 1
+
+
+@pytest.mark.parametrize(
+    "counts",
+    [
+        [[5, 3, 1]],
+        np.full((50, 1), 7),
+        np.tile([3, 2, 1, 0], (60, 1)),
+        np.eye(30, dtype=int),
+        5 * np.eye(30, dtype=int),
+        np.vstack([np.ones((9, 4), int), np.zeros((200, 4), int)]),
+        np.vstack([np.ones((1, 20), int), np.eye(20, dtype=int) + np.eye(20, k=1, dtype=int)]),
+        np.full((20, 3), 10**7),
+    ],
+)
+def test_degenerate_corpora_give_one_topic(counts):
+    fitted = fit_topics(csr_array(counts), "auto", model="auto")
+    assert fitted.n_topics == 1 and fitted.settings["evidence"]["reason"]
+
+
+def test_tiny_random_corpora_give_few_topics():
+    rng = np.random.default_rng(0)
+    for _ in range(40):
+        n, d = rng.integers(1, 40, 2)
+        counts = rng.poisson(rng.choice([0.1, 0.5, 5]), (n, d))
+        k, model, evidence = choose(MemoryEngine(counts, rng.random(n)))
+        assert 1 <= k <= 4 and model in ("lda", "single")
+        json.dumps(evidence, allow_nan=False)
+
+
+def test_the_choice_repeats_and_leaves_the_counts_alone():
+    counts = planted(6, 200, 3000, 40, 0.5)
+    before = counts.copy()
+    one, again, threaded = (choose(MemoryEngine(counts, n_jobs=jobs)) for jobs in (1, 1, 2))
+    assert one == again and one[:2] == threaded[:2]
+    assert json.loads(json.dumps(one[2])) == one[2]
+    assert (counts != before).nnz == 0

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from scipy.sparse import vstack
+
+from momlit.corpus.corpus import Corpus
+from momlit.engine.memory import MemoryEngine
+from momlit.evaluation import stability
+from momlit.evaluation.stability import STABLE, assess, split_half, verdict
+from momlit.fitting.pipeline import fit_topics
+from momlit.mixture.distance import match_topics
+from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.toy import toy_texts
+
+MODELS = pytest.mark.parametrize(("model", "alpha0"), [("single", 0.0), ("lda", 0.5)])
+
+
+def covered(truth, fitted, table):
+    table = table.take(match_topics(truth.topics, fitted.topics))
+    return (table["weight_low"] <= truth.weights) & (truth.weights <= table["weight_high"])
+
+
+@MODELS
+def test_intervals_cover_the_planted_weights(model, alpha0):
+    hits = []
+    for seed in range(60):
+        truth = random_mixture(5, 250, random_state=seed)
+        counts = simulate(truth, np.full(500, 30), alpha0, seed + 100)
+        fitted = fit_topics(counts, 5, model=model)
+        hits.append(covered(truth, fitted, assess(fitted, counts, n_resamples=3)))
+    assert 0.85 <= np.mean(hits) <= 0.95
+
+
+@MODELS
+@pytest.mark.parametrize("seed", range(3))
+def test_surplus_topics_score_below_the_planted(model, alpha0, seed):
+    truth = random_mixture(5, 600, random_state=seed)
+    counts = simulate(truth, np.full(1500, 60), alpha0, seed + 100)
+    fitted = fit_topics(counts, 9, model=model)
+    scores = assess(fitted, counts, n_resamples=5)["stability"]
+    partners = match_topics(truth.topics, fitted.topics)
+    assert scores[partners].min() > STABLE > np.delete(scores, partners).max()
+
+
+@pytest.mark.parametrize("model", ["single", "lda"])
+@pytest.mark.parametrize(("d", "n", "k"), [(8, 2000, 3), (40, 60, 4), (1000, 1000, 10)])
+def test_nothing_is_stable_on_independent_words(model, d, n, k):
+    counts = simulate(random_mixture(1, d, 1.0), np.full(n, 30))
+    fitted = fit_topics(counts, k, model=model)
+    for table in split_half(fitted, counts), assess(fitted, counts, n_resamples=4):
+        assert table["stability"].max() < STABLE
+        assert "too little text" in verdict(table)
+
+
+def test_texts_corpus_and_engine_agree():
+    texts = toy_texts()
+    corpus = Corpus.from_texts(texts)
+    fitted = fit_topics(corpus, 3, model="single")
+    tables = [assess(fitted, x, n_resamples=3) for x in (texts, corpus, MemoryEngine(corpus.counts))]
+    assert tables[0].rows() == tables[1].rows() == tables[2].rows()
+    assert tables[0].columns == ["topic", "stability", "weight", "weight_low", "weight_high"]
+    assert verdict(tables[0]) is None
+
+
+def test_survey_weights_decide_what_is_stable_and_how_sure():
+    truth = random_mixture(3, 200)
+    other = simulate(random_mixture(4, 200, random_state=7), np.full(2000, 30))
+    counts = vstack([simulate(truth, np.full(400, 30)), other], format="csr")
+    weights = np.repeat([1.0, 0.0], [400, 2000])
+    fitted = fit_topics(counts, 3, model="single", sample_weight=weights)
+    table = assess(fitted, counts, sample_weight=weights)
+    assert table["stability"].min() > 0.9
+    errors = np.sqrt(fitted.weights * (1 - fitted.weights) / 400)
+    np.testing.assert_allclose(table["weight_high"] - table["weight_low"], 3.4 * errors, rtol=0.4)
+
+
+def test_passages_of_one_document_stay_together():
+    corpus = Corpus.from_texts(toy_texts(100, 200), passage_length=10, max_df=1.0)
+    fitted = fit_topics(corpus, 3, model="single")
+    table = assess(fitted, corpus)
+    errors = np.sqrt(fitted.weights * (1 - fitted.weights) / 100)
+    np.testing.assert_allclose(table["weight_high"] - table["weight_low"], 3.4 * errors, rtol=0.4)
+
+
+def test_small_samples_give_the_variance_of_the_whole():
+    counts = simulate(random_mixture(3, 100), np.full(20_000, 20))
+    fitted = fit_topics(counts, 3, model="single")
+    splits = stability._splits(fitted, MemoryEngine(counts), None, 20_000, 1, 0)
+    variance = np.mean([next(splits)[1] for _ in range(20)])
+    assert variance == pytest.approx(1 / (4 * 20_000), rel=0.4)
+
+
+@pytest.mark.parametrize("model", ["single", "lda"])
+def test_tiny_corpora_get_a_table(model):
+    rng = np.random.default_rng(0)
+    for n in 1, 2, 3, 5, 9:
+        counts = rng.poisson(0.6, (n, 12)) + np.eye(n, 12, dtype=int)
+        fitted = fit_topics(counts, min(n, 3), model=model)
+        table = assess(fitted, counts, n_resamples=3)
+        assert verdict(table)
+        assert (table["weight_low"] <= fitted.weights + 1e-9).all()
+        assert (fitted.weights <= table["weight_high"] + 1e-9).all()
+
+
+def test_bad_requests_are_refused():
+    counts = simulate(random_mixture(3, 50), np.full(200, 20))
+    fitted = fit_topics(counts, 3)
+    for data, options, message in [
+        (counts, {"n_resamples": 1}, "n_resamples"),
+        (counts, {"level": 90}, "level"),
+        (counts[:, :40], {}, "columns"),
+        (MemoryEngine(counts[:, :40]), {}, "columns"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            assess(fitted, data, **options)

@@ -25,10 +25,16 @@ from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_texts
 
 TEXTS = toy_texts(400)
 NEW = ["goal team goal", "salt oven salt", "song piano song"]
-FRACTIONS = "It ignores the tag for whole numbers and feeds fractions, which are not counts."
-EXPECTED_FAILURES = {
-    "check_sample_weight_equivalence_on_dense_data": FRACTIONS,
-    "check_sample_weight_equivalence_on_sparse_data": FRACTIONS,
+# Expected failures, each with the refusal that it must meet. These two checks ignore the tag for
+# whole numbers and feed fractions, which are not counts.
+FRACTIONS = {
+    "check_sample_weight_equivalence_on_dense_data": "contain fractions",
+    "check_sample_weight_equivalence_on_sparse_data": "contain fractions",
+}
+# In these two, all documents with words are alike, and cannot hold two topics.
+ALIKE = {
+    "check_pipeline_consistency": "at most 1 topic",
+    "check_estimators_pickle": "at most 1 topic",
 }
 
 
@@ -43,11 +49,12 @@ def model(kind):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("options", [{}, {"n_components": 2}], ids=["default", "two"])
-def test_check_estimator(kind, options):
-    results = check_estimator(kind(**options), expected_failed_checks=EXPECTED_FAILURES)
-    excused = [result for result in results if result["status"] == "xfail"]
-    assert all("fractions" in str(result["exception"]) for result in excused)
+@pytest.mark.parametrize(("k", "expected"), [("auto", FRACTIONS), (2, FRACTIONS | ALIKE)])
+def test_check_estimator(kind, k, expected):
+    results = check_estimator(kind(k), expected_failed_checks=expected)
+    for result in results:
+        if result["status"] == "xfail":
+            assert expected[result["check_name"]] in str(result["exception"])
 
 
 def test_weights_act_like_repeated_rows(kind):
@@ -190,7 +197,7 @@ def test_a_generator_as_the_seed(kind):
 
 
 def test_a_corpus_on_disk(model, tmp_path):
-    momlit.write_corpus(Corpus.from_texts([*TEXTS, ""]), tmp_path / "corpus")
+    momlit.write_corpus([Corpus.from_texts([*TEXTS, ""])], tmp_path / "corpus")
     large = momlit.read_corpus(tmp_path / "corpus")
     found = clone(model).fit(large)
     assert found.predict(large).tolist() == [*model.predict(TEXTS), -1]

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Tally', 'prior_count', 'refine_single']
 
-# %% ../../nbs/fitting/04_single.ipynb #25c1842f
+# %% ../../nbs/fitting/04_single.ipynb #42de9a1d
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ import numpy as np
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.parts import Progress
-from .fitted import FittedTopics
+from .fitted import FittedTopics, as_rows
+from .start import Start
 from ..mixture.model import Mixture, normalised
 
 # %% ../../nbs/fitting/04_single.ipynb #db164e1f
@@ -68,9 +69,10 @@ class _Run:
         log_weights = namespace(sizes).log(sizes / sizes.sum())
         return Tally(*self.engine.sum(_pass, log_topics, log_weights, tempered))
 
-# %% ../../nbs/fitting/04_single.ipynb #e76d232d
-def _begin(engine: Engine, start: Mixture, progress: Progress) -> tuple[_Run, Tally]:
-    topics, weights = engine.put(start.topics.T) + 1e-12, engine.put(start.weights)
+# %% ../../nbs/fitting/04_single.ipynb #32a55b17
+def _begin(engine: Engine, start: Start | Mixture, progress: Progress) -> tuple[_Run, Tally]:
+    start = start if isinstance(start, Start) else Start.of(start, engine)
+    topics, weights = start.columns[:, : len(start.weights)] + 1e-12, engine.put(start.weights)
     log_topics = namespace(topics).log(topics / (topics @ weights)[:, None] + 0.3)
     first = Tally(*engine.sum(_pass, log_topics, 0 * weights, False))
     eta = prior_count(first.words)
@@ -99,7 +101,7 @@ def _anneal(run: _Run, tally: Tally) -> Tally:
             break
     return tally
 
-# %% ../../nbs/fitting/04_single.ipynb #f412f0cf
+# %% ../../nbs/fitting/04_single.ipynb #053328d7
 def _fair_likelihood(tally: Tally, eta: float) -> float:
     words = tally.words
     own = namespace(words).log((words + eta) / ((words - 1).clip(min=0) + eta))
@@ -107,7 +109,7 @@ def _fair_likelihood(tally: Tally, eta: float) -> float:
 
 
 def refine_single(
-    engine: Engine, start: Mixture, progress: Progress, anneal: bool = True
+    engine: Engine, start: Start | Mixture, progress: Progress, anneal: bool = True
 ) -> FittedTopics:
     """Polish `start` by EM for the single topic model. The topics keep their order."""
     run, first = _begin(engine, start, progress)
@@ -122,7 +124,7 @@ def refine_single(
         best = max(
             plain, _converge(run, melted), key=lambda tally: _fair_likelihood(tally, run.eta)
         )
-    topics = to_numpy(best.words + run.eta).T.astype(np.float64, order="C")
+    weights = normalised(to_numpy(best.documents).astype(np.float64))
     return FittedTopics(
-        normalised(topics), normalised(to_numpy(best.documents).astype(np.float64)), "single"
+        as_rows(best.words + run.eta, len(weights), engine.threads), weights, "single"
     )

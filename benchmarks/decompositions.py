@@ -90,7 +90,7 @@ def race(moments, starts, clock):
 
 def tensorly(arguments):
     """The same random starts, on a tensor scaled to norm one. tensorly keeps its defaults."""
-    title = "AO-ADMM, to the lowest residual that tensorly reaches from the same starts (9 trials)"
+    title = "AO-ADMM, to the lowest residual that tensorly reaches from the same starts (5 trials)"
     header(title, "Problem", "Starts", "tensorly ms", "momlit ms", "Median ratio", "Lowest ratio")
     rng = np.random.default_rng(arguments.seed)
     problems = {
@@ -101,7 +101,7 @@ def tensorly(arguments):
     for name, (k, draw) in problems.items():
         for count in (1, 8):
             times = []
-            for _ in range(9):
+            for _ in range(5):
                 first, second, third = draw().to_dense()
                 moments = DenseMoments(first, second, third / np.linalg.norm(third))
                 starts = rescaled(moments, rng.random((3, count, k, len(first))))

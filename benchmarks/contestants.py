@@ -132,6 +132,7 @@ class Contestant(NamedTuple):
     run: Callable[[csr_array, int, Watch], None]
     steps: int  # the checkpoint that stands for it in the tables
     repeats: int = 3
+    more: int = 0  # steps that it always makes beyond those, so that it has a curve
 
 
 CONTESTANTS = {
@@ -141,6 +142,6 @@ CONTESTANTS = {
     "tomotopy": Contestant(tomotopy, 1000),
     "sklearn": Contestant(scikit_learn, 10),
     "online": Contestant(partial(scikit_learn, method="online"), 1),
-    "gensim": Contestant(gensim, 1),
+    "gensim": Contestant(gensim, 1, more=4),
     "nmf": Contestant(nmf, 1),
 }

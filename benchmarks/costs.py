@@ -1,7 +1,7 @@
 """The first call, many topics, and new documents: python benchmarks/costs.py DATA [--cases ...]
 
-Each measurement has a process of its own. Peak memory is that process's resident size, with the
-interpreter, the libraries and the counts.
+Each fit has a process of its own. Peak memory is that process's resident size, with the interpreter,
+the libraries and the counts.
 """
 
 import os
@@ -89,9 +89,9 @@ def main() -> None:
                 cache: apart(first_calls, path, scratch) for cache in ("empty", "filled")
             },
             "topics": lambda: {k: apart(fit_alone, path, k) for k in (20, 100, 500)},
-            "transform": lambda: apart(new_documents, given.data, given.corpus, path),
+            "transform": lambda: new_documents(given.data, given.corpus, path),
         }
-        for case in given.cases:
+        for case in (case for case in cases if case in given.cases):  # transform last: it runs here
             results = measure[case]()
             for name, figures in results.items():
                 row(case, name, *(f"{key} {value:,.2f}" for key, value in figures.items()))

@@ -27,22 +27,26 @@ HORIZON = 25  # a peer goes on past its default until it has had this many times
 SIZES = 5, 20, 100, 500
 EVERYONE = list(CONTESTANTS)
 MAIN = ["bbc:20", "ap:50", "sotu:20", "20newsgroups:20"]
-SMALL = "stackoverflow:20 searchsnippets:50 tweet:50 thucnews_titles_zh:20 sotu_nltk65:20"
+ABLATION = ["momlit", "moments", "random"]
+GIBBS = [*ABLATION, "tomotopy"]
 SUITE = {
-    **dict.fromkeys([*MAIN, "planted:20", "bbc:100", *SMALL.split(), "bbc:5"], EVERYONE),
-    "planted:50": ["momlit", "moments", "random"],
-    "20newsgroups:100": ["momlit", "moments", "random", "tomotopy"],
-    "imdb:20": ["momlit", "moments", "random", "tomotopy"],
+    **dict.fromkeys([*MAIN, "planted:20", "bbc:100", "stackoverflow:20", "tweet:50"], EVERYONE),
+    **dict.fromkeys(["searchsnippets:50", "thucnews_titles_zh:20", "sotu_nltk65:20"], GIBBS),
+    "bbc:5": GIBBS,
+    "planted:50": ABLATION,
+    "20newsgroups:100": GIBBS,
+    "imdb:20": GIBBS,
 }
+LAST = "imdb:20"  # the slowest, and so the one that --minutes drops first
 
 
 def plan(folder: Path, full: bool) -> dict[str, list[str]]:
     """Who runs in which case: the races that matter most, then momlit alone on the whole grid."""
     names = [*corpus_names(folder), "planted"]
     grid = [f"{name}:{k}" for name in names for k in SIZES]
-    races = {case: who for case, who in SUITE.items() if case.split(":")[0] in names}
-    cases = races | {case: ["momlit"] for case in grid if case not in races}
-    return dict.fromkeys(cases, EVERYONE) if full else cases
+    races = [case for case in SUITE if case.split(":")[0] in names]
+    cases = sorted(dict.fromkeys(races + grid), key=lambda case: case == LAST)
+    return {case: EVERYONE if full else SUITE.get(case, ["momlit"]) for case in cases}
 
 
 def corpus_for(folder: Path, name: str, k: int) -> tuple[csr_array, Mixture | None]:
@@ -66,7 +70,8 @@ def curve_of(
     points, times = [], []
 
     def first(steps: int, seconds: float, topics: Callable[[], Matrix]) -> None:
-        stated, last = steps == contestant.steps, steps >= contestant.steps and seconds > horizon
+        stated = steps == contestant.steps
+        last = steps >= contestant.steps + contestant.more and seconds > horizon
         if stated or last or not points or seconds > 1.2 * points[-1]["seconds"]:
             points.append({"steps": steps, "seconds": seconds} | judge(topics(), whole=stated))
         if last:

@@ -6,14 +6,13 @@ The large corpus repeats the Stack Overflow titles. Every corpus gets made-up da
 """
 
 import argparse
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pyarrow as pa
+from common import table, timed
 
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.reading import read_corpus
@@ -55,12 +54,7 @@ def measure(corpus: Corpus, k: int, n_documents: int | None, repeats: int) -> di
     }
     row = {"Documents": f"{len(corpus):,}", "k": str(k)}
     for name, job in jobs.items():
-        seconds = []
-        for _ in range(repeats):
-            start = time.process_time()
-            job()
-            seconds.append(time.process_time() - start)
-        row[f"{name} (CPU s)"] = f"{median(seconds):.3f}"
+        row[f"{name} (CPU s)"] = f"{timed(job, repeats).cpu:.3f}"
     size = len(render_report(model, corpus, shares=shares).encode())
     return row | {"Report (MB)": f"{size / 1e6:.2f}"}
 
@@ -80,9 +74,8 @@ def main() -> None:
         name: measure(read_corpus(options.data / f"{name}.jsonl.gz"), k, n, options.repeats)
         for name, k, n in cases
     }
-    print("| |", " | ".join(results), "|\n| --- |" + " ---: |" * len(results))
-    for job in results["bbc"]:
-        print(f"| {job} |", " | ".join(result[job] for result in results.values()), "|")
+    rows = ([job, *(result[job] for result in results.values())] for job in results["bbc"])
+    table("", "", *results, rows=rows)
 
 
 if __name__ == "__main__":

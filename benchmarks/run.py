@@ -24,7 +24,7 @@ PRINTERS = {
     "command_line": ("command_line.py DATA", "", ""),
     "decompositions": ("decompositions.py DATA", "", ""),
     "choosing": ("choosing.py DATA", "--only planted real --corpora 30", ""),
-    "reading": ("reading.py DATA", "", ""),
+    "reading": ("reading.py DATA", "--repeats 1", ""),
     "billion": ("scale.py LARGE billion", "", ""),
     "scale": ("scale.py LARGE growth streaming dask text", "", "--repeats 3"),
 }

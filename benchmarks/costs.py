@@ -1,7 +1,7 @@
 """The first call, many topics, and new documents: python benchmarks/costs.py DATA [--cases ...]
 
-Each fit has a process of its own. Peak memory is that process's resident size, with the interpreter,
-the libraries and the counts.
+Each fit has a process of its own. Peak memory is that process's resident size, with the
+interpreter, the libraries and the counts.
 """
 
 import os

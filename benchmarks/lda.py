@@ -5,7 +5,9 @@ result of that case as a whole, so that every ratio comes from one run.
 """
 
 import gc
+import sys
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -133,7 +135,7 @@ def main() -> None:
     parser.add_argument("--who", nargs="+", choices=EVERYONE, help="who runs beside momlit")
     parser.add_argument("--full", action="store_true", help="everyone on the whole grid: hours")
     parser.add_argument("--minutes", type=float, default=np.inf, help="then start no more cases")
-    given, start = parser.parse_args(), time.perf_counter()
+    given, start, failed = parser.parse_args(), time.perf_counter(), []
     cases = plan(given.data, given.full)
     cases = {case: given.who or cases.get(case, EVERYONE) for case in given.cases or cases}
     table("LDA", "Case", "Contestant", "Seconds", "Perplexity", "NPMI", "Diversity")
@@ -142,7 +144,13 @@ def main() -> None:
             row(case, "not run: out of time", "", "", "", "")
             continue
         warm_up(set(who))  # each time, since idle workers leave
-        save(given.results / "lda.json", case, race(given.data, case, who))
+        try:
+            save(given.results / "lda.json", case, race(given.data, case, who))
+        except Exception:  # one case must not cost the hours of the others
+            traceback.print_exc()
+            failed.append(case)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ PRINTERS = {
 }
 LARGE = ["billion", "scale"]
 # Settings that slow a library down, or keep it from using all the cores.
-UNSET = ("OPENBLAS_", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+UNSET = ("OPENBLAS_", "OMP_NUM_", "MKL_NUM_", "NUMBA_NUM_", "PYTHONDONTWRITEBYTECODE")
 
 
 def start(script: str, *arguments: object, **options: object) -> subprocess.Popen:

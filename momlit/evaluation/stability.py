@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['FEWEST_WHOLE', 'FEWEST_SAMPLED', 'STABLE', 'profiles', 'pair_up', 'own_parts', 'split_half', 'assess', 'verdict']
 
-# %% ../../nbs/evaluation/10_stability.ipynb #ce051044
+# %% ../../nbs/evaluation/10_stability.ipynb #9d82cea8
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
@@ -17,10 +17,10 @@ from ..corpus.corpus import as_corpus
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
 from ..engine.choice import open_engine
+from ..engine.parts import Progress
 from ..engine.threads import serial_blas
 from .inputs import as_fitted
 from .table import Table
-from ..fitting.em import Progress
 from ..fitting.fitted import FittedTopics
 from ..fitting.pipeline import fit_topics
 from ..fitting.spectrum import SIGNIFICANT, replicate
@@ -177,7 +177,7 @@ def split_half(
     )
     return Table({"topic": np.arange(fitted.n_topics), "stability": next(splits)[0]})
 
-# %% ../../nbs/evaluation/10_stability.ipynb #a270d6a1
+# %% ../../nbs/evaluation/10_stability.ipynb #3c516755
 def assess(
     fitted: Any,
     data: Any,
@@ -191,7 +191,7 @@ def assess(
 ) -> Table:
     """Each topic's `stability`, and its `weight` with an interval from `weight_low` to `weight_high`.
 
-    `data` and `sample_weight` are those of the fit. Each resample costs about one more fit.
+    `data` and `sample_weight` are those of the fit. Each resample costs one or two fits.
     """
     from scipy.special import stdtrit
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LIKELY', 'LADDER', 'SAMPLE_TOKENS', 'SAMPLE_DOCUMENTS', 'MOST_TOKENS', 'exceeds', 'price_of_topic', 'sweep', 'choose']
 
-# %% ../../nbs/fitting/09_choosing.ipynb #c9951ed4
+# %% ../../nbs/fitting/09_choosing.ipynb #2d33e727
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import islice
@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.blocks import Engine
+from ..engine.parts import Progress
 from ..engine.threads import serial_blas
-from .em import Progress
 from .held_out import Trial, make_trials
 from .spectrum import FEW_WORDS, SIGNIFICANT, WIDTHS, Spectrum, whole_spectrum
 from ..mixture.model import Seed, Vector
@@ -23,13 +23,14 @@ def exceeds(parts: Vector, errors: float) -> bool:
     """Whether the sum of independent `parts` is positive, beyond so many standard `errors`."""
     return bool(parts.sum() > errors * parts.std() * len(parts) ** 0.5 + 1e-4)
 
-# %% ../../nbs/fitting/09_choosing.ipynb #8500185a
+# %% ../../nbs/fitting/09_choosing.ipynb #78599658
 LIKELY = 2.0  # standard errors
 
 
-def price_of_topic(rank: float) -> float:
-    """The share by which a topic must raise the gain, given the `rank` of likely directions."""
-    return max(0.008, 0.4 / max(rank, 2))
+def price_of_topic(rank: float, documents: int, tokens: float) -> float:
+    """The share by which a topic must raise the gain, in a corpus with `rank` likely directions."""
+    scarcity = max(0.4 / max(rank, 1), 25 / max(documents, tokens / 200))
+    return float(np.clip(scarcity, 0.008, 0.12))
 
 # %% ../../nbs/fitting/09_choosing.ipynb #fc91361a
 LADDER = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128)
@@ -69,7 +70,7 @@ def _best_spectrum(engine: Engine, sample: Spectrum, rng: np.random.Generator) -
         return sample
     return whole if whole.has_gap else sample
 
-# %% ../../nbs/fitting/09_choosing.ipynb #4b1e8af5
+# %% ../../nbs/fitting/09_choosing.ipynb #557d6ce0
 def _decide(trials: list[Trial], k: int | None, model: str, progress: Progress) -> dict[str, Any]:
     """The model if it is "auto", and k if it is None, with the gains that decided them."""
 
@@ -88,8 +89,9 @@ def _decide(trials: list[Trial], k: int | None, model: str, progress: Progress) 
         spectrum = trials[0].spectrum
         steps = {step for step in LADDER if rank / 12 <= step <= len(spectrum.errors)}
         candidates = sorted(steps | {spectrum.elbow} if spectrum.elbow else steps)
-        k, tried = sweep(lambda k: gains(k, model), candidates, price_of_topic(rank))
-        found["sweep"] = {"n_topics": list(tried), "gain": list(tried.values())}
+        price = price_of_topic(rank, trials[0].n_documents, trials[0].n_tokens)
+        k, tried = sweep(lambda k: gains(k, model), candidates, price)
+        found["sweep"] = {"n_topics": list(tried), "gain": list(tried.values()), "price": price}
     return found | {"n_topics": k, "model": model}
 
 # %% ../../nbs/fitting/09_choosing.ipynb #cbb66f6e
@@ -121,7 +123,7 @@ def _as_lists(spectrum: Spectrum) -> dict[str, list[float]]:
         "noise": (SIGNIFICANT * spectrum.errors).tolist(),
     }
 
-# %% ../../nbs/fitting/09_choosing.ipynb #0ad7fd70
+# %% ../../nbs/fitting/09_choosing.ipynb #a3b2102e
 def choose(
     engine: Engine,
     n_topics: int | str = "auto",
@@ -140,7 +142,7 @@ def choose(
         sample = engine.sample(_sample_size(engine), rng)
         folds = make_trials(*sample, engine.threads, rng, [min(k, WIDTHS[-1])] if k else WIDTHS)
         if first := next(folds, None):
-            evidence["documents"] = n = first.training.shape[0] + first.held_out.shape[0]
+            evidence["documents"] = n = first.n_documents
             if k is None:
                 spectrum = _best_spectrum(engine, first.spectrum, rng)
                 evidence["spectrum"] = _as_lists(spectrum)

@@ -3,12 +3,13 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/08_held_out.ipynb #47c0f6e9
+# %% ../../nbs/fitting/08_held_out.ipynb #d3a69870
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
+from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whitened_tensor
 from ..engine.memory import MemoryEngine
 from .em import refine_lda
@@ -16,7 +17,7 @@ from .fitted import FittedTopics
 from .inference import infer
 from .single import refine_single
 from .spectrum import ESTIMATOR, WIDTHS, find_spectrum
-from .start import find_axes, guess_axes, start_from_axes
+from .start import find_axes, start_from_axes
 from ..mixture.model import Matrix, Seed, Vector
 from ..moments.operators import CountMoments
 
@@ -47,7 +48,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(mass @ (trust * ratios / (trust * ratios + 1 - trust)), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/08_held_out.ipynb #323013fa
+# %% ../../nbs/fitting/08_held_out.ipynb #6abe3870
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -59,6 +60,8 @@ class Trial:
         widths: Sequence[int],
     ) -> None:
         self.training, self.held_out = training, held_out
+        self.n_documents = training.shape[0] + held_out.shape[0]
+        self.n_tokens = training.n_tokens + held_out.n_tokens
         self.moments = CountMoments(training, ESTIMATOR)
         self.spectrum = find_spectrum(self.moments, held_out, rng, widths)
         self.core = np.empty((0, 0, 0))

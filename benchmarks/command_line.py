@@ -91,7 +91,7 @@ def commands(news: Path, scratch: Path, repeats: int) -> None:
         "`momlit apply`, 20 Newsgroups", *timed(MOMLIT, "apply", out, news, "-o", scratch / "a.csv")
     )
     for name, rest in (("that does the same, with no report", [scratch]), ("that only fits", [])):
-        peer = timed(sys.executable, "-c", PEER, news, *rest)
+        peer = timed(sys.executable, "-c", PEER, news, *rest, repeats=1)
         row(f"A scikit-learn script {name}", *peer)
         row("… as a multiple of momlit's time", peer[0] / ours[0], peer[1] / ours[1])
 

@@ -9,15 +9,14 @@ its own, and leaves out imports and compilation. Peak memory is that process's r
 
 import argparse
 import logging
-import multiprocessing
-import resource
 import shutil
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+
+from common import apart, peak_megabytes, row, table
 
 K, D, LENGTH, ALPHA0, CONCENTRATION = 100, 100_000, 200, 1.0, 0.01
 BLOCK = 10_000  # documents generated at a time
@@ -28,17 +27,6 @@ SIZES = {
     "dask": [1e8],
     "text": [1e7, 1e8],
 }
-
-
-def apart(work, *arguments):
-    """Run `work` in a new process. This one stays small, since a child inherits its peak memory."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
-
-
-def peak_megabytes():
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
 def planted():
@@ -156,16 +144,6 @@ def prepare_text(path):
 def repeated(repeats, work, *arguments):
     runs = [apart(work, *arguments) for _ in range(repeats)]
     return {name: median(run[name] for run in runs) for name in runs[0]}
-
-
-def table(title, *header):
-    print(f"\n### {title}\n")
-    row(*header)
-    row(*["---"] * len(header))
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def from_disk(title, folder, sizes, repeats):

@@ -358,6 +358,7 @@ def test_every_command_takes_a_prepared_corpus(cli):
 
     before = snapshot()
     assert "leave out stem" in cli("fit", "corpus", "--stem", code=1).err
+    assert "Leave out" in cli("fit", "corpus", "--device", "cuda", "--scheduler", "x", code=1).err
     assert "prepared already" in cli("prepare", "corpus", "-o", "other", code=1).err
     assert "would be lost" in cli("prepare", "survey.csv", "-o", "out", code=1).err
     cli("apply", "out", "corpus", "-o", "corpus/corpus.manifest", code=1)

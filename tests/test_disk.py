@@ -281,7 +281,7 @@ def test_damage_is_found_even_in_the_middle_of_a_fit(tmp_path, damage):
     ],
 )
 def test_a_wrong_manifest_is_refused(tmp_path, change, message):
-    write_corpus([toy_counts()], tmp_path / "corpus", list("abcdefghi"))
+    write_corpus(toy_counts(), tmp_path / "corpus", list("abcdefghi"))
     manifest = tmp_path / "corpus" / "corpus.manifest"
     change(saved := json.loads(manifest.read_text()))
     manifest.write_text(json.dumps(saved))

@@ -248,7 +248,7 @@ class Reporting:
             "day_first": self.day_first,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #be67af10
+# %% ../../nbs/cli/02_options.ipynb #b4f2f3ce
 Jobs = Annotated[
     int, option("The number of threads. -1 for every core.", "-j", "--jobs", metavar="N")
 ]
@@ -268,6 +268,16 @@ class Running:
     device: Annotated[str, option("cpu, or cuda for a GPU.", metavar="NAME")] = "cpu"
     jobs: Jobs = -1
     scheduler: Scheduler = None
+
+    def __post_init__(self) -> None:
+        if self.device != "cpu":
+            from momlit.engine.choice import check_device
+
+            if self.scheduler:
+                raise ValueError(
+                    "A cluster works on its processors. Leave out --device or --scheduler."
+                )
+            check_device(self.device)
 
     def options(self) -> dict[str, Any]:
         """The arguments that `fit_topics` and `infer` share."""

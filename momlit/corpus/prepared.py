@@ -4,11 +4,11 @@
 __all__ = ['MANIFEST', 'FORMAT', 'VERSION', 'FILE_ENTRIES', 'is_prepared', 'drafting', 'write_manifest', 'open_prepared',
            'check_shared', 'write_corpus']
 
-# %% ../../nbs/corpus/24_prepared.ipynb #704e9d2a
+# %% ../../nbs/corpus/24_prepared.ipynb #f55e8a63
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, astuple, replace
 from itertools import pairwise
@@ -22,7 +22,7 @@ from .atomic import FilePath, replacing
 from .columns import Columns
 from .corpus import Corpus
 from .counting import Summary
-from .large import LargeCorpus
+from .large import LargeCorpus, batches
 from momlit.corpus.pieces import (
     Outline,
     PartCounts,
@@ -208,14 +208,18 @@ def _table_of(corpus: Corpus) -> pa.Table:
     columns = [pa.array(corpus.ids, pa.string()), texts, *others.columns]
     return pa.table(columns, ["id", "text", *others.column_names])
 
-# %% ../../nbs/corpus/24_prepared.ipynb #22bf69e9
+# %% ../../nbs/corpus/24_prepared.ipynb #96803dad
 def write_corpus(
-    blocks: Iterable[Any], path: FilePath, vocabulary: Sequence[str] | None = None
+    blocks: Any, path: FilePath, vocabulary: Sequence[str] | None = None
 ) -> LargeCorpus:
     """Write consecutive blocks, all matrices of counts or all corpora, as a prepared corpus.
 
-    `vocabulary` names the columns of matrices.
+    One corpus or matrix may stand alone. `vocabulary` names the columns of matrices.
     """
+    if isinstance(blocks, Corpus):
+        blocks = batches(blocks)
+    elif getattr(blocks, "ndim", None) == 2:
+        blocks = [blocks]
     outlines: list[Outline] = []
     shape, words, settings, holds = None, None, None, "none"
     with drafting(path) as draft:

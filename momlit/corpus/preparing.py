@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['prepare_source', 'prepare']
 
-# %% ../../nbs/corpus/25_preparing.ipynb #baf6b2bb
+# %% ../../nbs/corpus/25_preparing.ipynb #be0b6d3b
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -17,7 +17,7 @@ import pyarrow as pa
 from .atomic import FilePath, check_destination
 from .columns import Columns, documents_in, is_table
 from .corpus import Corpus
-from .large import LargeCorpus, batches
+from .large import LargeCorpus
 from momlit.corpus.pieces import (
     Outline,
     arrange,
@@ -145,7 +145,7 @@ def _prepare_texts(
     write_manifest(draft, outlines, vocabulary, settings, "texts", columns)
     return settings
 
-# %% ../../nbs/corpus/25_preparing.ipynb #eb787bff
+# %% ../../nbs/corpus/25_preparing.ipynb #6b4e69fa
 def prepare_source(
     source: Source,
     path: FilePath,
@@ -164,7 +164,7 @@ def prepare_source(
     """`prepare` for input files that are open already, with the arguments of `read_source`."""
     if source.holds_counts or source.layout.vocabulary_file is not None:
         check_destination(path, source.files.values(), folder=True)
-        write_corpus([read_source(source, text, id, weights, usual, n_words, **options)[0]], path)
+        write_corpus(read_source(source, text, id, weights, usual, n_words, **options)[0], path)
         return open_prepared(path, client)
     checked, threads = Options(**options), min(count_threads(n_jobs), 4)
     progress = progress or (lambda stage, done, total: None)
@@ -177,7 +177,7 @@ def prepare_source(
     corpus = open_prepared(path, client)
     return LargeCorpus(corpus.store, corpus.vocabulary, settings)  # with any custom tokenizer
 
-# %% ../../nbs/corpus/25_preparing.ipynb #5a2061d6
+# %% ../../nbs/corpus/25_preparing.ipynb #5240cf78
 def prepare(
     source: Any,
     path: FilePath,
@@ -204,7 +204,7 @@ def prepare(
     elif isinstance(source, Corpus) and (options or text or id or weights):
         raise ValueError("This corpus has been counted already, so leave out the text options.")
     if isinstance(source, Corpus):
-        write_corpus(batches(source), path)
+        write_corpus(source, path)
         return open_prepared(path, client)
     with open_paths(source, (text, id, weights), note, options) as opened:
         running = {"n_jobs": n_jobs, "client": client, "progress": progress} | options

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SparseBlock', 'MemoryEngine']
 
-# %% ../../nbs/engine/07_memory.ipynb #e2e9f7a4
+# %% ../../nbs/engine/07_memory.ipynb #8cf33513
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,6 +16,7 @@ from .blocks import Array, Block, Engine, Result
 from .counts import as_counts, as_weights
 from .lanes import LANES
 from .tall import aligned
+from .parts import block_marks, rows_at, useful_threads
 from .threads import count_threads, in_threads
 from ..mixture.model import Indices, Matrix, Vector
 
@@ -82,9 +83,9 @@ class SparseBlock(Block):
             self._damped = SparseBlock(indptr, words, np.sqrt(counts), self.n_words, self.weights)
         return self._damped
 
-# %% ../../nbs/engine/07_memory.ipynb #eedfe9bb
+# %% ../../nbs/engine/07_memory.ipynb #6fad902e
 class MemoryEngine(Engine):
-    """Sparse or dense counts, shape (n, d), as one block for each thread."""
+    """Sparse or dense counts, shape (n, d), as blocks that threads share out."""
 
     resident = True
 
@@ -94,9 +95,8 @@ class MemoryEngine(Engine):
         self.counts = rows = as_counts(counts)
         self.shape = n, d = rows.shape
         self.weights = weights = as_weights(sample_weight, n)
-        self.threads = threads = min(count_threads(n_jobs), 1 + rows.nnz // (20_000 + 4 * d))
-        work = rows.indptr + 8 * np.arange(n + 1)
-        cuts = [*np.searchsorted(work, np.arange(threads) * work[-1] / threads), n]
+        self.threads = threads = useful_threads(count_threads(n_jobs), rows.nnz, d)
+        cuts = [*rows_at(rows, block_marks(rows.nnz, (n, d), threads)), n]
 
         def block(number: int) -> SparseBlock:
             first, last = cuts[number], cuts[number + 1]
@@ -104,7 +104,7 @@ class MemoryEngine(Engine):
             part = slice(indptr[0], indptr[-1])
             return SparseBlock(indptr, rows.indices[part], rows.data[part], d, weights[first:last])
 
-        self.blocks = list(in_threads(block, range(threads), threads))
+        self.blocks = list(in_threads(block, range(len(cuts) - 1), threads))
 
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         return in_threads(lambda block: step(block, *arguments), self.blocks, self.threads)

@@ -141,7 +141,7 @@ def _rough_alpha0(moments: Moments, k: int, rng: np.random.Generator) -> float:
         return 0.0
     return alpha0_from_skew(moments.first @ forward, moments.third_core(forward))
 
-# %% ../../nbs/fitting/10_pipeline.ipynb #1c7916d8
+# %% ../../nbs/fitting/10_pipeline.ipynb #f0e111f9
 def _start(
     engine: Engine, k: int, alpha0: float | None, method: str, rng: np.random.Generator
 ) -> Start:
@@ -174,7 +174,7 @@ def _fit(
         return replace(fitted, weights=mean_shares(fitted, engine))
     start = _start(engine, k, alpha0, method, rng)
     if model == "single":
-        return refine_single(engine, start.mixture(), progress)
+        return refine_single(engine, start, progress)
     return refine_lda(engine, start, alpha0, progress)
 
 # %% ../../nbs/fitting/10_pipeline.ipynb #25836f16

@@ -10,13 +10,12 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
+from common import row, table, timed
 from scipy.io import mmwrite
 
 from momlit.cli.results import document_rows, save_table
@@ -49,49 +48,33 @@ if sys.argv[2:]:
 
 
 def seconds(call: Callable[[], object], repeats: int) -> tuple[float, float]:
-    """The median wall time of a call, and its median CPU time, child processes included."""
-    walls, cpus = [], []
-    for _ in range(repeats):
-        wall, cpu = time.perf_counter(), sum(os.times()[:4])
-        call()
-        walls.append(time.perf_counter() - wall)
-        cpus.append(sum(os.times()[:4]) - cpu)
-    return median(walls), median(cpus)
-
-
-def heading(*names: str) -> None:
-    print(f"\n| {' | '.join(names)} |\n| --- |{' ---: |' * (len(names) - 1)}")
-
-
-def row(name: str, *values: float) -> None:
-    print(f"| {name} | {' | '.join(f'{value:.2f}' for value in values)} |", flush=True)
+    """The wall and CPU seconds of a call."""
+    return timed(call, repeats)[1:3]
 
 
 def commands(news: Path, scratch: Path, repeats: int) -> None:
     """Whole processes. Python may keep its bytecode, as it does after any installation."""
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
 
-    def timed(*command: object, repeats: int = repeats, **more: str) -> tuple[float, float]:
+    def run(*command: object, repeats: int = repeats, **more: str) -> tuple[float, float]:
         options = {"check": True, "capture_output": True, "env": environment | more}
         return seconds(lambda: subprocess.run(list(map(str, command)), **options), repeats)
 
     small, out = scratch / "small.csv", scratch / "out"
     pd.read_json(news, lines=True).sample(500, random_state=0).to_csv(small, index=False)
     fit, given = [MOMLIT, "fit", "-o", out], ["-k", 20, "--model", "lda"]
-    timed(*fit, small, repeats=1)
-    heading("Command", "Seconds", "CPU seconds")
-    row("`momlit --help`", *timed(MOMLIT, "--help"))
-    first = timed(*fit, small, repeats=1, NUMBA_CACHE_DIR=str(scratch / "kernels"))
+    run(*fit, small, repeats=1)
+    table("", "Command", "Seconds", "CPU seconds")
+    row("`momlit --help`", *run(MOMLIT, "--help"))
+    first = run(*fit, small, repeats=1, NUMBA_CACHE_DIR=str(scratch / "kernels"))
     row("`momlit fit`, 500 documents, first run with compilation", *first)
-    row("`momlit fit`, 500 documents, later runs", *timed(*fit, small))
-    row("`momlit fit`, 20 Newsgroups, k and model chosen", *timed(*fit, news))
-    ours = timed(*fit, news, *given)
+    row("`momlit fit`, 500 documents, later runs", *run(*fit, small))
+    row("`momlit fit`, 20 Newsgroups, k and model chosen", *run(*fit, news))
+    ours = run(*fit, news, *given)
     row("`momlit fit -k 20 --model lda`, 20 Newsgroups, with stability and report", *ours)
-    row(
-        "`momlit apply`, 20 Newsgroups", *timed(MOMLIT, "apply", out, news, "-o", scratch / "a.csv")
-    )
+    row("`momlit apply`, 20 Newsgroups", *run(MOMLIT, "apply", out, news, "-o", scratch / "a.csv"))
     for name, rest in (("that does the same, with no report", [scratch]), ("that only fits", [])):
-        peer = timed(sys.executable, "-c", PEER, news, *rest, repeats=1)
+        peer = run(sys.executable, "-c", PEER, news, *rest, repeats=1)
         row(f"A scikit-learn script {name}", *peer)
         row("… as a multiple of momlit's time", peer[0] / ours[0], peer[1] / ours[1])
 
@@ -125,7 +108,7 @@ def formats(news: Path, scratch: Path, repeats: int) -> None:
         with open_source(path) as source:
             return read_counted(source) if source.holds_counts else read_whole(source)
 
-    heading("Reading 20 Newsgroups, before counting words", "Seconds", "CPU seconds")
+    table("", "Reading 20 Newsgroups, before counting words", "Seconds", "CPU seconds")
     for path in sorted(scratch.glob("news*")):
         row(f"`{path.name}`", *seconds(lambda path=path: read(path), repeats))
 
@@ -137,7 +120,7 @@ def outputs(news: Path, scratch: Path, repeats: int) -> None:
     fitted = FittedTopics(
         rng.dirichlet(np.ones(100_000), 100), np.full(100, 0.01), vocabulary=words
     )
-    heading("Output", "Seconds", "CPU seconds")
+    table("", "Output", "Seconds", "CPU seconds")
     row("Save 100 topics of 100,000 words", *seconds(lambda: save_model(fitted, path), repeats))
     row("Load them", *seconds(lambda: load_model(path), repeats))
     corpus, shares = Corpus.from_counts(np.ones((10**6, 1))), rng.dirichlet([0.1] * 20, 10**6)

@@ -4,15 +4,11 @@ DATA_FOLDER holds 20newsgroups.jsonl.gz. The parts are small, tensorly and large
 """
 
 import argparse
-import resource
-import sys
-import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
+from common import apart, peak_megabytes, row, table, timed
 
 from momlit.decompositions.alternating import alternate, rescaled
 from momlit.decompositions.aoadmm import Admm
@@ -25,19 +21,9 @@ from momlit.moments.estimators import estimate_moments
 from momlit.moments.exact import exact_moments
 
 
-def timed(work, clock):
-    start = clock()
-    return work(), clock() - start
-
-
-def header(title, *columns):
-    print(f"\n### {title}\n")
-    row(*columns)
-    row(*["---"] * len(columns))
-
-
-def row(*cells):
-    print("| " + " | ".join(cells) + " |", flush=True)
+def clocked(work, clock):
+    timing = timed(work)
+    return timing.result, getattr(timing, clock)
 
 
 def table_one_problem(d, rng):
@@ -51,13 +37,13 @@ def small(arguments):
     rng = np.random.default_rng(arguments.seed)
     problems = [table_one_problem(d, rng) for d in range(6, 11) for _ in range(arguments.trials)]
     title = f"k = 4, d = 6 to 10, 131,072 triples, {arguments.trials} trials for each d"
-    header(title, "Method", "Topic error", "Weight error", "Median ms", "Slowest ms")
+    table(title, "Method", "Topic error", "Weight error", "Median ms", "Slowest ms")
     for method in arguments.methods:
         decompose(exact_moments(problems[0][0]), 4, method)  # imports are not timed
         runs = []
         for truth, moments in problems:
             try:
-                found, seconds = timed(partial(decompose, moments, 4, method), arguments.clock)
+                found, seconds = clocked(partial(decompose, moments, 4, method), arguments.clock)
                 runs.append([*relative_errors(truth, found), 1000 * seconds])
             except TooManyTopics:
                 runs.append([np.inf, np.inf, 0])
@@ -79,10 +65,12 @@ def race(moments, starts, clock):
         fit = constrained_parafac(moments.third, start.shape[1], init=init, non_negative=True)
         return np.array(fit.factors).mT
 
-    theirs, their_seconds = timed(lambda: [*map(with_tensorly, starts.swapaxes(0, 1))], clock)
+    theirs, their_seconds = clocked(lambda: [*map(with_tensorly, starts.swapaxes(0, 1))], clock)
     goal = min(map(residual, theirs)) * (1 + 1e-6)
     for sweeps in np.unique(np.geomspace(5, 3000, 30).astype(int)):
-        (ours, _), seconds = timed(partial(alternate, moments, starts, Admm(), 0, sweeps, 0), clock)
+        (ours, _), seconds = clocked(
+            partial(alternate, moments, starts, Admm(), 0, sweeps, 0), clock
+        )
         if min(map(residual, ours.swapaxes(0, 1))) <= goal:
             return their_seconds, seconds
     return their_seconds, np.inf
@@ -91,7 +79,7 @@ def race(moments, starts, clock):
 def tensorly(arguments):
     """The same random starts, on a tensor scaled to norm one. tensorly keeps its defaults."""
     title = "AO-ADMM, to the lowest residual that tensorly reaches from the same starts (5 trials)"
-    header(title, "Problem", "Starts", "tensorly ms", "momlit ms", "Median ratio", "Lowest ratio")
+    table(title, "Problem", "Starts", "tensorly ms", "momlit ms", "Median ratio", "Lowest ratio")
     rng = np.random.default_rng(arguments.seed)
     problems = {
         "k = 4, d = 8, sample": (4, lambda: table_one_problem(8, rng)[1]),
@@ -123,21 +111,19 @@ def fit_alone(counts, method, clock):
 
     moments = estimate_moments(counts, "token-weighted")
     decompose(moments, 2, "svtd")  # compiling is not timed
-    found, seconds = timed(partial(decompose, moments, 20, method), clock)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    found, seconds = clocked(partial(decompose, moments, 20, method), clock)
+    megabytes = peak_megabytes()
     return seconds, npmi(found.as_probabilities().topics, counts).mean(), megabytes
 
 
 def large(arguments):
     """Every method but newton on a real corpus, each in a process of its own."""
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        counts = pool.submit(read_counts, arguments.data / "20newsgroups.jsonl.gz").result()
-        title = "20 Newsgroups, k = 20: {:,} documents, {:,} words".format(*counts.shape)
-        header(title, "Method", "Seconds", "NPMI", "Peak MB")
-        for method in (method for method in arguments.methods if method != "newton"):
-            seconds, npmi, peak = pool.submit(fit_alone, counts, method, arguments.clock).result()
-            row(f"`{method}`", f"{seconds:.2f}", f"{npmi:.3f}", f"{peak:.0f}")
+    counts = apart(read_counts, arguments.data / "20newsgroups.jsonl.gz")
+    title = "20 Newsgroups, k = 20: {:,} documents, {:,} words".format(*counts.shape)
+    table(title, "Method", "Seconds", "NPMI", "Peak MB")
+    for method in (method for method in arguments.methods if method != "newton"):
+        seconds, npmi, peak = apart(fit_alone, counts, method, arguments.clock)
+        row(f"`{method}`", f"{seconds:.2f}", f"{npmi:.3f}", f"{peak:.0f}")
 
 
 def main():
@@ -152,7 +138,7 @@ def main():
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    arguments.clock = time.process_time if arguments.cpu_time else time.perf_counter
+    arguments.clock = "cpu" if arguments.cpu_time else "wall"
     for name in arguments.parts:
         parts[name](arguments)
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['DISCOUNT', 'ROUGH', 'FINE', 'MOST_PASSES', 'refine_lda']
 
-# %% ../../nbs/fitting/03_em.ipynb #d60ddc13
+# %% ../../nbs/fitting/03_em.ipynb #8afc1b32
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -15,7 +15,8 @@ from .bursts import STRENGTH, burstiness, pull_apart
 from .concentration import alpha0_from_pairs
 from .fitted import FittedTopics, as_rows
 from .inference import equal_shares, padded
-from .start import GLANCE, Start
+from .axes import GLANCE
+from .start import Start
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
 # %% ../../nbs/fitting/03_em.ipynb #0d61f20f

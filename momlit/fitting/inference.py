@@ -26,8 +26,8 @@ def posterior(block: Block, log_topics: Array, log_weights: Array) -> Array:
     odds = xp.exp(logits.clip(min=-50))
     return odds / odds.sum(1)[:, None]
 
-# %% ../../nbs/fitting/02_inference.ipynb #4e7c91f7
-STEPS = 30
+# %% ../../nbs/fitting/02_inference.ipynb #f5b01b53
+STEPS = 16
 
 
 def padded(vector: Vector, columns: Array) -> Array:

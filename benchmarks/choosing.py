@@ -113,7 +113,15 @@ def real_rows(folder: Path) -> Iterator[list[Any]]:
         scores, halves = cost(split_half, fitted, counts)
         stable = int((scores["stability"] >= STABLE).sum())
         corpus = path.name.split(".")[0]
-        yield [corpus, *subsets, name(fitted), stable, seconds - once, seconds / once, halves / once]
+        yield [
+            corpus,
+            *subsets,
+            name(fitted),
+            stable,
+            seconds - once,
+            seconds / once,
+            halves / once,
+        ]
 
 
 def coverage_rows(corpora: int) -> Iterator[list[Any]]:

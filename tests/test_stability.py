@@ -55,7 +55,9 @@ def test_texts_corpus_and_engine_agree():
     texts = toy_texts()
     corpus = Corpus.from_texts(texts)
     fitted = fit_topics(corpus, 3, model="single")
-    tables = [assess(fitted, x, n_resamples=3) for x in (texts, corpus, MemoryEngine(corpus.counts))]
+    tables = [
+        assess(fitted, x, n_resamples=3) for x in (texts, corpus, MemoryEngine(corpus.counts))
+    ]
     assert tables[0].rows() == tables[1].rows() == tables[2].rows()
     assert tables[0].columns == ["topic", "stability", "weight", "weight_low", "weight_high"]
     assert verdict(tables[0]) is None

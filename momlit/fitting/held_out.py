@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/08_held_out.ipynb #d3a69870
+# %% ../../nbs/fitting/08_held_out.ipynb #a2ffb77d
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -18,7 +18,7 @@ from .inference import infer
 from .single import refine_single
 from .spectrum import ESTIMATOR, WIDTHS, find_spectrum
 from .start import find_axes, start_from_axes
-from ..mixture.model import Matrix, Seed, Vector
+from ..mixture.model import Matrix, Seed, Tensor, Vector
 from ..moments.operators import CountMoments
 
 # %% ../../nbs/fitting/08_held_out.ipynb #05f68ea3
@@ -40,15 +40,15 @@ def token_chances(topics: Matrix, shares: Matrix, scored: csr_array) -> Vector:
         chances[part] = np.einsum("tj,tj->t", shares[tokens.row[part]], by_word[tokens.col[part]])
     return chances
 
-# %% ../../nbs/fitting/08_held_out.ipynb #88d95048
+# %% ../../nbs/fitting/08_held_out.ipynb #67bedf4a
 def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
     """log(t·ρ + 1 − t) for each ratio ρ, with the t that suits words of this `mass`."""
     trust = 0.9
     for _ in range(10):
-        trust = min(mass @ (trust * ratios / (trust * ratios + 1 - trust)), 1 - 1e-6)
+        trust = min(float(mass @ (trust * ratios / (trust * ratios + 1 - trust))), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/08_held_out.ipynb #6abe3870
+# %% ../../nbs/fitting/08_held_out.ipynb #69e385cb
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -64,7 +64,7 @@ class Trial:
         self.n_tokens = training.n_tokens + held_out.n_tokens
         self.moments = CountMoments(training, ESTIMATOR)
         self.spectrum = find_spectrum(self.moments, held_out, rng, widths)
-        self.core = np.empty((0, 0, 0))
+        self.core: Tensor = np.empty((0, 0, 0))
         one, other = split_tokens(held_out.counts, rng)  # each half predicts the other
         self.observed = MemoryEngine(vstack([one, other]), n_jobs=held_out.threads)
         self.scored = vstack([other, one], format="csr")
@@ -91,7 +91,7 @@ class Trial:
         documents = self.scored.tocoo().row % n
         mass = self.scored.data * self.held_out.weights[documents] * (self.moments.first[words] > 0)
         mass /= mass.sum() or 1
-        return np.bincount(documents, mass * hedged_logs(ratios, mass), n)
+        return np.bincount(documents, mass * hedged_logs(ratios, mass), n).astype(np.float64)
 
 # %% ../../nbs/fitting/08_held_out.ipynb #25945e40
 MOST_WORDS, FOLDS = 8000, 4

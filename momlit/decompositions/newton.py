@@ -14,7 +14,7 @@ from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import DenseMoments
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/11_newton.ipynb #cfe08e31
+# %% ../../nbs/decompositions/11_newton.ipynb #73264e3f
 def outer_cubes(roots: Matrix) -> Tensor:
     """The sum of b⊗b⊗b over the rows b of `roots`, shape (d, d, d)."""
     k, d = roots.shape
@@ -25,7 +25,7 @@ def outer_cubes(roots: Matrix) -> Tensor:
 def inverse_variances(third: Tensor, first: Vector, floor: float) -> Tensor:
     """The weight of each entry of M3, if its true value is about `third`."""
     frequencies = first.clip(min=0) + 0.01 / len(first)
-    return 1 / (third.clip(min=0) + floor * outer_cubes(frequencies[None]))
+    return np.asarray(1 / (third.clip(min=0) + floor * outer_cubes(frequencies[None])))
 
 # %% ../../nbs/decompositions/11_newton.ipynb #63dc1dea
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def descend(
             break
     return roots, loss
 
-# %% ../../nbs/decompositions/11_newton.ipynb #9261ee4b
+# %% ../../nbs/decompositions/11_newton.ipynb #eac7a75a
 def random_roots(moments: DenseMoments, k: int, rng: np.random.Generator) -> Matrix:
     """k roots of equal weight, shape (k, d), scattered as the topics are."""
     variances, axes = np.linalg.eigh(moments.second - np.outer(moments.first, moments.first))
@@ -89,15 +89,21 @@ def search(
 ) -> Matrix:
     """The best roots, shape (k, d), that up to `starts` descents reach."""
     perfect = 1e-20 * misfit.loss(np.zeros((1, moments.n_words)))
-    found, losses, start = [], [], power_start(moments, k, rng)
-    for _ in range(starts):
-        roots, loss = descend(misfit, random_roots(moments, k, rng) if start is None else start)
+    found: list[Matrix] = []
+    losses: list[float] = []
+    for attempt in range(starts):
+        start = random_roots(moments, k, rng)
+        if attempt == 0 and (informed := power_start(moments, k, rng)) is not None:
+            start = informed
+        elif attempt % 2 and not moments.n_documents:
+            best = found[np.argmin(losses)]
+            start = np.vstack([best[np.argsort(best.sum(axis=1))[2:]], 0.3 * start[:2]])
+        roots, loss = descend(misfit, start)
         found.append(roots)
         losses.append(loss)
         stale = len(losses) - np.argmin(losses) > 6
         if loss < perfect or (moments.n_documents and (stale or confirmed(found, losses))):
             break
-        start = None
     return found[np.argmin(losses)]
 
 # %% ../../nbs/decompositions/11_newton.ipynb #3f787b1e

@@ -24,7 +24,7 @@ def check_dense_fits(n_words: int) -> None:
             "or use a smaller vocabulary."
         )
 
-# %% ../../nbs/moments/01_interface.ipynb #f04625fa
+# %% ../../nbs/moments/01_interface.ipynb #bcfec8d0
 class Moments(ABC):
     """The first three moments of words, known through their products with (d, m) matrices."""
 
@@ -48,7 +48,7 @@ class Moments(ABC):
 
     @abstractmethod
     def third_times(self, left: Matrix, right: Matrix | None = None, mode: int = 0) -> Matrix:
-        """M3(·, a, b) for each column a of `left` and b of `right` (default a), shape (d, m).
+        """M3(·, u, v) for each column u of `left` and v of `right` (default u), shape (d, m).
 
         `mode` is the index left free, which matters only if M3 is not symmetric.
         `left` takes the earlier of the other two.

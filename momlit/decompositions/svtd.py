@@ -10,12 +10,12 @@ from .whitening import whiten, whitened_tensor
 from ..mixture.model import Matrix, Mixture, Tensor
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/04_svtd.ipynb #427215ba
+# %% ../../nbs/decompositions/04_svtd.ipynb #120d1f02
 CANDIDATES = 32  # slices of words, and as many random combinations
 
 
 def best_separated_axes(core: Tensor, directions: Matrix) -> Matrix:
-    """The eigenvectors of the best separated T(·, ·, θ), for θ among the rows of `directions`."""
+    """The eigenvectors of the best separated T(·, ·, u), for u among the rows of `directions`."""
     units = directions / np.linalg.norm(directions, axis=1, keepdims=True).clip(min=1e-30)
     slices = np.tensordot(units, core, axes=1)
     gaps = np.diff(np.linalg.eigvalsh(slices)).min(axis=1, initial=np.inf)

@@ -91,3 +91,14 @@ def test_bad_arguments_say_what_to_do():
         plots.plot_evidence(model)
     with pytest.raises(ValueError, match="fit"):
         plots.plot_map(object())
+
+
+def test_topics_can_be_chosen_by_name():
+    model, corpus = planted(4)
+    model = replace(model, names=["", "Trade", "Twin", "Twin"])
+    assert plots.plot_words(model, "Trade").get_title("left") == "1 Trade"
+    legend = plots.plot_trend(model, corpus, "day", topics=["Trade", 2]).get_legend()
+    assert [text.get_text() for text in legend.get_texts()] == ["1 Trade", "2 Twin"]
+    for name in ("Twin", "Absent", ""):
+        with pytest.raises(ValueError, match="exactly one topic"):
+            plots.plot_words(model, name)

@@ -376,3 +376,14 @@ def test_the_vocabulary_of_another_corpus_is_not_borrowed(tmp_path):
 def test_svmlight_may_count_from_zero(tmp_path):
     path = write(tmp_path / "a.svmlight", "# by scikit-learn\n1 0:2 2:1 # first\n")
     assert read_pairs(path, svmlight=True).toarray().tolist() == [[2, 0, 1]]
+
+
+def test_several_columns_make_one_text(tmp_path):
+    frame = pd.DataFrame({"Title": ["oven", None], "n": [1, 2], "Body": ["salt", "piano"]})
+    frame.to_csv(tmp_path / "news.csv", index=False)
+    for source in (frame, tmp_path / "news.csv"):
+        corpus = read_corpus(source, text=["title", "body"])
+        assert corpus.texts == ["oven\n\nsalt", "piano"] and corpus.metadata.column_names == ["n"]
+        with pytest.raises(ValueError, match="No column is called 'lead'"):
+            read_corpus(source, text=["title", "lead"])
+    assert read_corpus(frame.assign(**{"n+body": "tea"}), text="n+body").texts == ["tea", "tea"]

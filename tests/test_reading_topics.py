@@ -221,3 +221,12 @@ def test_bad_columns_say_what_is_wrong(column, message):
     corpus = Corpus.from_counts(toy_counts(2), TOY_WORDS, metadata={"year": [1, 2]})
     with pytest.raises(ValueError, match=message):
         shares_over(MODEL, corpus, column)
+
+
+def test_a_table_saves_as_a_safe_csv(tmp_path):
+    days = np.array(["2024-03-01", "2024-04-01"], dtype="datetime64[s]")
+    table = Table({"group": ["=1+1", "Île"], "position": days, "share": [0.25, 0.5]})
+    table.to_csv(tmp_path / "trend.csv")
+    frame = pd.read_csv(tmp_path / "trend.csv", parse_dates=["position"])
+    assert frame["group"].tolist() == ["'=1+1", "Île"] and frame["share"].tolist() == [0.25, 0.5]
+    assert frame["position"].dt.month.tolist() == [3, 4]

@@ -256,3 +256,25 @@ def test_one_topic_from_bare_counts_and_a_stray_address(open_report):
 def test_the_overview_and_settings_need_no_script(open_report):
     page = open_report(context={"java_script_enabled": False})
     assert "salt, oven" in page.inner_text("main") and "momlit.LDA(" in page.inner_text("main")
+
+
+def test_a_report_replaces_only_a_report(tmp_path):
+    data, page = tmp_path / "survey.csv", tmp_path / "report"
+    data.write_text("id,text\n")
+    with pytest.raises(ValueError, match="would be lost"):
+        write_report(MODEL, corpus_with(), data)
+    assert data.read_text() == "id,text\n"
+    for title in ("First", "Second"):
+        assert title in write_report(MODEL, corpus_with(), page, title=title).read_text("utf-8")
+
+
+def test_search_finds_words_below_the_top_ones(open_report):
+    truth, words = random_mixture(3, 900), [f"word{v}x" for v in range(900)]
+    model = FittedTopics(truth.topics, truth.weights, alpha0=1.0, vocabulary=words)
+    corpus = Corpus.from_counts(simulate(truth, [20] * N, 1.0), words)
+    discreet = render_report(model, corpus, excerpts=False)
+    rare = next(v for v, word in enumerate(words) if word not in discreet)
+    page = open_report(model, corpus)
+    page.fill("#search", words[rare])
+    owner = (truth.weights * truth.topics[:, rare]).argmax()
+    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text([str(owner)])

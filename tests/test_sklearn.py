@@ -213,3 +213,14 @@ def test_the_import_is_light_and_has_the_version():
     assert all(getattr(momlit, name).__name__ == name for name in momlit.__all__)
     script = "import sys, momlit; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_saving_replaces_only_a_model(tmp_path):
+    model, data = momlit.SingleTopicModel(3).fit(toy_texts(100)), tmp_path / "survey.csv"
+    data.write_text("id,text\n")
+    with pytest.raises(ValueError, match="would be lost"):
+        model.save(data)
+    assert data.read_text() == "id,text\n"
+    for name in ("First", "Second"):
+        model.rename({0: name}).save(tmp_path / "model.bin")
+        assert momlit.load(tmp_path / "model.bin").labels()[0] == name

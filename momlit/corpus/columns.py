@@ -2,16 +2,16 @@
 
 # %% auto #0
 __all__ = ['TEXT_NAMES', 'is_missing', 'as_list', 'as_document', 'documents_in', 'id_text', 'is_table', 'as_table', 'find_column',
-           'Columns', 'choose_columns']
+           'text_name', 'joined', 'Columns', 'choose_columns']
 
-# %% ../../nbs/corpus/08_columns.ipynb #15a4eb6e
-from collections.abc import Iterable, Mapping
+# %% ../../nbs/corpus/08_columns.ipynb #ead5b2da
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .settings import Document
+from .settings import Document, as_texts
 from .words import tokenise
 
 if TYPE_CHECKING:
@@ -117,7 +117,27 @@ def find_column(table: "pa.Table", name: str) -> str:
         raise ValueError(f"{problem} called {name!r}. {_listing(table)}")
     return found[0]
 
-# %% ../../nbs/corpus/08_columns.ipynb #5e34dea3
+# %% ../../nbs/corpus/08_columns.ipynb #c56cb698
+def text_name(text: str | Sequence[str] | None) -> str | None:
+    """One name for the column of texts, or for several."""
+    return (
+        "+".join(map(str, text)) or None if isinstance(text, list | tuple) else text and str(text)
+    )
+
+
+def joined(table: "pa.Table", text: str | None) -> "pa.Table":
+    """The table with one column `a+b` in place of `a` and `b`, if `text` is such a name."""
+    import pyarrow as pa
+
+    parts = (text or "").split("+")
+    if not text or _matching(table, text) or not any(_matching(table, part) for part in parts):
+        return table
+    names = list(dict.fromkeys(find_column(table, part) for part in parts))
+    rows = zip(*(as_texts(documents_in(table[name])) for name in names), strict=True)
+    texts = pa.array(["\n\n".join(filter(None, row)) for row in rows], pa.large_string())
+    return table.drop_columns(names).append_column(text, texts)
+
+# %% ../../nbs/corpus/08_columns.ipynb #ec6f33bf
 TEXT_NAMES = {"body", "content", "contents", "document", "review", "comment", "message", "abstract"}
 
 
@@ -141,7 +161,7 @@ def _text_column(table: "pa.Table", taken: set[str | None]) -> str:
     if most > second and (most >= 3 * second or name.strip().casefold() in TEXT_NAMES):
         return find_column(table, name)
     raise ValueError(
-        "It is not plain which column holds the text. Name it with text= in Python, "
+        "It is not plain which column holds the text. Name one or several with text= in Python, "
         f"or --text on the command line. {_listing(table)}"
     )
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Corpus', 'as_corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #7dda78f3
+# %% ../../nbs/corpus/09_corpus.ipynb #bc53638a
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -24,6 +24,8 @@ from momlit.corpus.columns import (
     id_text,
     is_missing,
     is_table,
+    joined,
+    text_name,
 )
 from .counting import Counted, Summary, count, count_known, learn_and_count
 from .settings import Document, TextSettings, Tokenizer, as_texts, keys_of, settle
@@ -94,7 +96,7 @@ def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of(map(len, rows))), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #5e92943e
+# %% ../../nbs/corpus/09_corpus.ipynb #ca72a210
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -200,13 +202,14 @@ class Corpus:
     def from_table(
         cls,
         table: Any,
-        text: str | None = None,
+        text: str | Sequence[str] | None = None,
         id: str | None = None,
         weights: str | None = None,
         **options: Any,
     ) -> "Corpus":
         """Count a column of a frame or an Arrow table, and keep the other columns as metadata."""
-        table = as_table(table)
+        text = text_name(text)
+        table = joined(as_table(table), text)
         columns = choose_columns(table, text, id, weights)
         names = table.column_names
         others = [i for i, name in enumerate(names) if name not in (columns.text, columns.id)]

@@ -4,7 +4,7 @@
 __all__ = ['MEMORY_PER_BYTE', 'Batch', 'read_batches', 'largest_input', 'read_whole', 'read_counted', 'vocabulary_of',
            'read_source', 'open_paths', 'read_corpus']
 
-# %% ../../nbs/corpus/15_reading.ipynb #dd8175d3
+# %% ../../nbs/corpus/15_reading.ipynb #891ffecb
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ import numpy as np
 import psutil
 import pyarrow as pa
 
-from .columns import Columns, choose_columns, find_column, is_table
+from .columns import Columns, choose_columns, find_column, is_table, joined, text_name
 from .corpus import Corpus, as_corpus
 from .count_files import find_vocabulary, read_counts
 from .records import concatenate
@@ -83,7 +83,7 @@ def _conform(table: pa.Table, columns: Columns, first_row: int) -> pa.Table:
         )
     return table
 
-# %% ../../nbs/corpus/15_reading.ipynb #9c4c3c9c
+# %% ../../nbs/corpus/15_reading.ipynb #64e566c9
 def read_batches(
     source: Source,
     text: str | None = None,
@@ -99,6 +99,7 @@ def read_batches(
     columns, last_path, n, named_id = None, None, 0, id
     for path, table in source.tables(size):
         with naming(path) if path else nullcontext():
+            table = joined(table, text or (usual.text if usual else None))
             if columns is None:
                 if usual:
                     text, id = (
@@ -215,10 +216,10 @@ def open_paths(
     layout = Layout(**{f.name: options.pop(f.name) for f in fields(Layout) if f.name in options})
     return open_source(names, layout, columns, note)
 
-# %% ../../nbs/corpus/15_reading.ipynb #b3abe8e9
+# %% ../../nbs/corpus/15_reading.ipynb #2db41c0b
 def read_corpus(
     source: Any,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     id: str | None = None,
     weights: str | None = None,
     *,
@@ -227,16 +228,18 @@ def read_corpus(
 ) -> Corpus:
     """Read a file, a list of files, a folder, standard input (`"-"`) or a data frame.
 
-    `text`, `id` and `weights` name columns, and the other columns become metadata. `note` is told
-    of each choice that was made, such as a sheet. The options are those of `Layout` (`format`,
-    `encoding`, `delimiter`, `quotes`, `header_row`, `sheet`, `vocabulary_file`) and of
-    `Corpus.from_texts`. With a model's `vocabulary` and `settings`, the result has its columns.
+    `text` (one or several), `id` and `weights` name columns. The others become metadata. `note`
+    is told of each choice that was made, such as a sheet. The options are those of `Layout`
+    (`format`, `encoding`, `delimiter`, `quotes`, `header_row`, `sheet`, `vocabulary_file`)
+    and of `Corpus.from_texts`. With a model's `vocabulary` and `settings`, the result has
+    its columns.
 
     The folder of a prepared corpus, or a Dask collection, gives a `LargeCorpus`, which stays where
     it is.
     """
     from momlit.corpus.routes import read_large
 
+    text = text_name(text)
     if (large := read_large(source, text, id, weights, options)) is not None:
         return large
     if is_table(source) or isinstance(source, dict):

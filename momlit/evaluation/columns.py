@@ -63,7 +63,7 @@ def _as_arrow(values: Any) -> pa.Array:
         )
     return array.cast(pa.string()) if pa.types.is_null(array.type) else array
 
-# %% ../../nbs/evaluation/07_columns.ipynb #f9fdc4c9
+# %% ../../nbs/evaluation/07_columns.ipynb #77b78d6f
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d\d|\d{4})")
 
 
@@ -82,8 +82,8 @@ def _day_comes_first(texts: Sequence[str], stated: bool | None) -> bool:
         return stated
     if not (day_first or month_first) and any(first != second for first, second in pairs):
         raise ValueError(
-            "Its dates could have the day or the month first. Pass day_first=True or "
-            "day_first=False, or write them as 2021-04-03."
+            "Its dates could have the day or the month first. Give --day-first or --month-first, "
+            "or day_first= in Python, or write them as 2021-04-03."
         )
     return day_first
 

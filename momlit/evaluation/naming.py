@@ -3,16 +3,17 @@
 # %% auto #0
 __all__ = ['renamed']
 
-# %% ../../nbs/evaluation/12_naming.ipynb #3cefee6d
+# %% ../../nbs/evaluation/12_naming.ipynb #6412e104
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from ..corpus.columns import as_list
 from .inputs import check_topic
 from ..fitting.fitted import FittedTopics
 
-# %% ../../nbs/evaluation/12_naming.ipynb #37b94c9c
-def renamed(fitted: FittedTopics, names: Mapping[int, str] | Iterable[str]) -> FittedTopics:
+# %% ../../nbs/evaluation/12_naming.ipynb #f7c9dd10
+def renamed(fitted: FittedTopics, names: Mapping[Any, str] | Iterable[str]) -> FittedTopics:
     """`fitted` with some topics named, as `{3: "Trade"}`, or all, as a list. "" removes a name."""
     if not isinstance(names, Mapping):
         names = dict(enumerate(as_list(names, "The names")))

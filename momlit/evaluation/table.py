@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['MAX_SHOWN_ROWS', 'format_cell', 'Table']
 
-# %% ../../nbs/evaluation/01_table.ipynb #e4856acf
+# %% ../../nbs/evaluation/01_table.ipynb #11359b1c
 from collections.abc import Iterator, Mapping
 from html import escape
 from typing import Any
@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
+
+from ..corpus.atomic import FilePath, check_kind, replacing
 
 # %% ../../nbs/evaluation/01_table.ipynb #78359733
 def format_cell(value: Any, width: int = 100) -> str:
@@ -25,7 +27,7 @@ def format_cell(value: Any, width: int = 100) -> str:
     line = "" if value is None else "".join(filter(str.isprintable, " ".join(str(value).split())))
     return line if len(line) <= width else line[: width - 1] + "…"
 
-# %% ../../nbs/evaluation/01_table.ipynb #7be019c8
+# %% ../../nbs/evaluation/01_table.ipynb #7a115050
 MAX_SHOWN_ROWS = 120
 
 
@@ -74,6 +76,16 @@ class Table:
         import polars
 
         return polars.DataFrame({name: self[name].tolist() for name in self})
+
+    def to_csv(self, path: FilePath) -> None:
+        """Write a UTF-8 CSV file, in which text that looks like a formula stays text."""
+        import pyarrow as pa
+
+        from momlit.corpus.spreadsheets import write_csv
+
+        check_kind(path, ".csv", ",".join(self).encode()[:256])
+        with replacing(path) as draft, draft.open("wb") as stream:
+            write_csv([pa.table({name: self[name].tolist() for name in self})], stream)
 
     def _shown(self) -> list[tuple[list[str], bool]]:
         """Each column's heading and cells, and whether it is aligned to the right."""

@@ -28,7 +28,7 @@ from ..evaluation.trends import GroupShares, shares_by
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 
-# %% ../../nbs/show/01_plots.ipynb #8b0d48c3
+# %% ../../nbs/show/01_plots.ipynb #98b03ce5
 _MORE_SCRIPTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -84,12 +84,12 @@ def _names(fitted: FittedTopics) -> list[str]:
     return [f"{j}  {label}" for j, label in enumerate(labels(fitted))]
 
 
-def _chosen(fitted: FittedTopics, topics: int | Sequence[int] | None) -> list[int]:
+def _chosen(fitted: FittedTopics, topics: int | str | Sequence[int | str] | None) -> list[int]:
     if topics is None:
         return list(range(fitted.n_topics))
     if not np.size(topics):
         raise ValueError("Name at least one topic, or pass topics=None for all.")
-    return [check_topic(fitted, j) for j in np.atleast_1d(topics).tolist()]
+    return [check_topic(fitted, j) for j in np.atleast_1d(np.array(topics, dtype=object))]
 
 
 def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequence[str]) -> Axes:
@@ -103,13 +103,14 @@ def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequenc
     _label(ax, "x", columns)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #69718934
+# %% ../../nbs/show/01_plots.ipynb #d586c2c9
 def plot_words(
-    model: Any, topic: int, n_top: int = 12, by: str = "probability", ax: Axes | None = None
+    model: Any, topic: int | str, n_top: int = 12, by: str = "probability", ax: Axes | None = None
 ) -> Axes:
     """Bars for one topic's top words, and a tick for each word's probability in the whole corpus."""
     fitted = as_fitted(model)
-    top = ranked_words(fitted, n_top, by)[check_topic(fitted, topic)]
+    topic = check_topic(fitted, topic)
+    top = ranked_words(fitted, n_top, by)[topic]
     ax, rows = _axes(ax, len(top), width=4.5), np.arange(len(top))
     ax.barh(rows, fitted.topics[topic, top], color="#9ecae9", label="in this topic")
     ax.plot(fitted.weights @ fitted.topics[:, top], rows, "k|", label="overall")
@@ -194,7 +195,7 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
     ax.legend(frameon=False, fontsize=8)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #dc79a170
+# %% ../../nbs/show/01_plots.ipynb #eb4edc89
 def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: list[int]) -> Axes:
     if len(topics) > 6:
         topics = sorted(topics, key=lambda j: found.share[:, j].argmax())
@@ -232,7 +233,7 @@ def plot_trend(
     model: Any,
     documents: Any,
     column: Any,
-    topics: int | Sequence[int] | None = None,
+    topics: int | str | Sequence[int | str] | None = None,
     *,
     shares: ArrayLike | None = None,
     max_groups: int | None = None,
@@ -251,7 +252,7 @@ def plot_categories(
     model: Any,
     documents: Any,
     column: Any,
-    topics: int | Sequence[int] | None = None,
+    topics: int | str | Sequence[int | str] | None = None,
     *,
     shares: ArrayLike | None = None,
     max_groups: int | None = None,

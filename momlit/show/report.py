@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_SIZE', 'MAX_TREND_POINTS', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #a3e84b57
+# %% ../../nbs/show/05_report.ipynb #dc4847f9
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ import jinja2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..corpus.atomic import FilePath, replacing
+from ..corpus.atomic import FilePath, check_kind, replacing
 from ..corpus.corpus import Corpus, as_corpus
 from ..corpus.large import sample_corpus
 from ..evaluation.inputs import as_fitted, with_shares
@@ -25,6 +25,7 @@ from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 from momlit.show.contents import (
     document_entries,
+    searchable_words,
     settings_entry,
     stability_entries,
     topic_entries,
@@ -44,7 +45,7 @@ def _template() -> jinja2.Template:
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.from_string(page, {"style": style, "script": script, "digest": digest})
 
-# %% ../../nbs/show/05_report.ipynb #a707d4aa
+# %% ../../nbs/show/05_report.ipynb #dc0162ea
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
@@ -81,12 +82,13 @@ def _gather(
     documents = (
         document_entries(fitted, corpus, shares, charted) if excerpts else [[]] * len(topics)
     )
-    for topic, lead, typical in zip(topics, leads.tolist(), documents, strict=True):
-        topic.update(leads=lead, documents=typical)
+    more = searchable_words(fitted) if excerpts else [""] * len(topics)
+    for topic, lead, typical, words in zip(topics, leads.tolist(), documents, more, strict=True):
+        topic.update(leads=lead, documents=typical, more=words)
     trends = [trend_entry(name, groups, corpus, shares) for name, groups in charted.items()]
     return {"topics": topics, "trends": trends, "skipped": skipped}
 
-# %% ../../nbs/show/05_report.ipynb #c05e053f
+# %% ../../nbs/show/05_report.ipynb #e53cacfa
 def render_report(
     model: Any,
     corpus: Any,
@@ -148,6 +150,7 @@ def write_report(
     `stability` is the table of `assess`. `columns` names the metadata to chart, and `day_first`
     settles dates such as 03/04/2021. `n_documents` is the size of the whole, if `corpus` is a sample.
     """
+    check_kind(path, ".html", b"<!doctype html>")
     page = render_report(
         model,
         corpus,

@@ -3,14 +3,14 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #c74e61a4
+# %% ../../nbs/sklearn_api/03_results.ipynb #2ee7411f
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
 
 from sklearn.exceptions import NotFittedError
 
-from ..corpus.atomic import FilePath
+from ..corpus.atomic import FilePath, check_kind
 from ..corpus.corpus import Corpus
 from ..evaluation import meaning, trends
 from ..evaluation.naming import renamed
@@ -59,7 +59,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #8cbb01c3
+# %% ../../nbs/sklearn_api/03_results.ipynb #60ee5f3c
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -91,7 +91,7 @@ class Results(_Attributes):
         """Each topic's share in each category, with intervals. See `momlit.shares_across`."""
         return trends.shares_across(self._fitted, documents, column, **options)
 
-    def rename(self, names: Mapping[int, str] | Iterable[str]) -> Self:
+    def rename(self, names: Mapping[Any, str] | Iterable[str]) -> Self:
         """Name some topics, as `{3: "Trade"}`, or all of them, as a list. "" removes a name."""
         self.fitted_ = renamed(self._fitted, names)
         return self
@@ -106,4 +106,5 @@ class Results(_Attributes):
 
     def save(self, path: FilePath) -> None:
         """Write the model, with its vocabulary, text settings and names, for `momlit.load`."""
+        check_kind(path, ".momlit", b"model.json")
         save_model(self._fitted, path)

@@ -204,10 +204,11 @@ function match(j, term) {
   const topic = topics[j];
   const begins = (text) => ` ${folded(text)}`.includes(/^[a-z\d]/.test(term) ? ` ${term}` : term);
   const words = [...new Map([...topic.likely, ...topic.distinctive].filter(([word]) => begins(word)))];
+  const more = begins(topic.more) ? topic.more.split(" ").filter(begins) : [];
   const quoted = topic.documents.filter((entry) => begins(`${entry.id} ${entry.pieces.join("")}`)).length;
   const named = begins(topic.label) || term === String(j);
-  const strength = named + Math.max(0, ...words.map(([, p]) => p)) + quoted / 1e7;
-  return { words: words.map(([word]) => word), quoted, strength };
+  const strength = named + Math.max(0, ...words.map(([, p]) => p)) + (more.length > 0) / 1e6 + quoted / 1e7;
+  return { words: [...words.map(([word]) => word), ...more], quoted, strength };
 }
 
 function search() {
@@ -229,7 +230,7 @@ function search() {
   find("#topics tbody").append(...results.sort((a, b) => b.strength - a.strength).map(({ j }) => rows[j]));
   const n = results.filter((result) => result.found).length;
   find("#found").textContent = !terms.length ? "" : n ? `Found in ${n} of ${counted(topics.length, "topic")}, the best first.`
-    : `No topic matches. The search covers each topic’s label and top words${excerpts ? ", and its typical documents" : ""}.`;
+    : `No topic matches. The search covers each topic’s label and top words${excerpts ? ", its typical documents, and the 10,000 commonest words" : ""}.`;
   if (terms.length && find("#overview-view").hidden) location.hash = "overview";
 }
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/08_held_out.ipynb #a2ffb77d
+# %% ../../nbs/fitting/08_held_out.ipynb #b787c3ba
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,12 +12,13 @@ from scipy.sparse import csr_array, vstack
 from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whitened_tensor
 from ..engine.memory import MemoryEngine
+from .axes import find_axes
 from .em import refine_lda
 from .fitted import FittedTopics
 from .inference import infer
 from .single import refine_single
 from .spectrum import ESTIMATOR, WIDTHS, find_spectrum
-from .start import find_axes, start_from_axes
+from .start import start_from_axes
 from ..mixture.model import Matrix, Seed, Tensor, Vector
 from ..moments.operators import CountMoments
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['from_dask']
 
-# %% ../../nbs/corpus/26_partitions.ipynb #b2625652
+# %% ../../nbs/corpus/26_partitions.ipynb #b69bc3d1
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -16,13 +16,13 @@ from scipy.sparse import hstack
 from .columns import Columns, as_document, as_list, as_table, choose_columns, is_table
 from .corpus import Corpus
 from .large import LargeCorpus
-from .pieces import PartCounts, arrange, read_documents, text_column
+from .pieces import PartCounts, arrange, read_documents, read_weights, text_column
 from .settings import TextSettings
 from .store import Store, outlines_of
 from .surveying import Measure, Options, Survey, choose_words, count_part
 from .vocabulary import Tally, tally
 from ..engine.cluster import Future, current_client, share, submit, tree, watch
-from ..engine.counts import as_counts, as_weights
+from ..engine.counts import as_counts
 from ..engine.distributed import size_of_fields
 from ..engine.parts import Progress
 
@@ -89,7 +89,7 @@ def _tables(
             return [submit(client, partial(_arranged, columns), part) for part in found], columns
     raise ValueError("The corpus is empty: there are no documents to count.")
 
-# %% ../../nbs/corpus/26_partitions.ipynb #306610e9
+# %% ../../nbs/corpus/26_partitions.ipynb #f80b499a
 def _measure(table: pa.Table) -> Measure:
     return Measure.of(read_documents(table))
 
@@ -99,11 +99,7 @@ def _tally(settings: TextSettings, table: pa.Table) -> Tally:
 
 
 def _count(shared: Any, by: str | None, batch: Tally, table: pa.Table) -> PartCounts:
-    weights = None
-    if by is not None:
-        weights = np.array(table.select(range(2, table.num_columns))[by].to_pylist(), np.float64)
-        as_weights(np.append(weights, 1), len(weights) + 1)  # one part may be all zeros
-    return count_part(shared[0], shared[1], batch, weights)
+    return count_part(shared[0], shared[1], batch, read_weights(table, by))
 
 # %% ../../nbs/corpus/26_partitions.ipynb #a8e669ed
 def _from_texts(

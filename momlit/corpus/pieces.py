@@ -2,9 +2,9 @@
 
 # %% auto #0
 __all__ = ['Outline', 'block_path', 'PartCounts', 'add_summaries', 'arrange', 'text_column', 'write_table', 'read_table',
-           'read_documents', 'piece', 'join', 'join_metadata']
+           'read_documents', 'read_weights', 'piece', 'join', 'join_metadata']
 
-# %% ../../nbs/corpus/20_pieces.ipynb #7cafaca8
+# %% ../../nbs/corpus/20_pieces.ipynb #a3c78612
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +20,7 @@ from .counting import Counted, Summary
 from .records import concatenate
 from .settings import Document
 from ..engine.count_blocks import CountFile, reading, to_arrow, write_rows
+from ..engine.counts import as_weights
 from ..engine.parts import Rows, Size
 from ..mixture.model import Indices, Vector
 
@@ -120,7 +121,7 @@ def write_table(path: Path, table: pa.Table) -> Path:
         writer.write_table(table)
     return path
 
-# %% ../../nbs/corpus/20_pieces.ipynb #c837b1d9
+# %% ../../nbs/corpus/20_pieces.ipynb #6fe62f60
 def read_table(table: pa.Table | Path, rows: Indices | None = None, texts: bool = True) -> pa.Table:
     """Some or all rows of an arranged table or its file. Without `texts`, these are nulls."""
     if isinstance(table, Path):
@@ -140,6 +141,17 @@ def read_table(table: pa.Table | Path, rows: Indices | None = None, texts: bool 
 def read_documents(table: pa.Table | Path, rows: Indices | None = None) -> list[Document]:
     """The texts of some or all rows."""
     return documents_in(read_table(table, rows).column(1))
+
+
+def read_weights(table: pa.Table | Path, name: str | None) -> Vector | None:
+    """The checked weights in the column `name`, if there is one. In one part, all may be zero."""
+    if name is None:
+        return None
+    found = read_table(table, texts=False)
+    cells = found.column(found.schema.get_all_field_indices(name)[-1]).to_pylist()
+    weights = np.array(cells, dtype=np.float64)
+    as_weights(np.append(weights, 1), len(weights) + 1)
+    return weights
 
 # %% ../../nbs/corpus/20_pieces.ipynb #43cd5590
 def piece(

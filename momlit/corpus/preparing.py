@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['prepare_source', 'prepare']
 
-# %% ../../nbs/corpus/25_preparing.ipynb #be0b6d3b
+# %% ../../nbs/corpus/25_preparing.ipynb #822f3ec9
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,7 +11,6 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from .atomic import FilePath, check_destination
@@ -23,7 +22,7 @@ from momlit.corpus.pieces import (
     arrange,
     block_path,
     read_documents,
-    read_table,
+    read_weights,
     write_table,
 )
 from momlit.corpus.prepared import (
@@ -65,7 +64,7 @@ def _store(folder: Path, numbered: tuple[int, Batch]) -> tuple[Measure, Columns,
     write_table(block_path(folder, "documents", number), table)
     return Measure.of(documents_in(table.column(1))), batch.columns, table.nbytes
 
-# %% ../../nbs/corpus/25_preparing.ipynb #3118ea02
+# %% ../../nbs/corpus/25_preparing.ipynb #50c1941c
 def _tally(folder: Path, settings: TextSettings, number: int, keep: bool) -> Tally:
     saved = folder / f"tally-{number}"
     if saved.exists():
@@ -87,10 +86,7 @@ def _survey(folder: Path, settings: TextSettings, keys: Any, number: int) -> Sur
 def _count(
     folder: Path, settings: TextSettings, words: Any, by: str | None, number: int
 ) -> Outline:
-    weights = None
-    if by is not None:
-        table = read_table(block_path(folder, "documents", number), texts=False)
-        weights = np.array(table.select(range(2, table.num_columns))[by].to_pylist(), np.float64)
+    weights = read_weights(block_path(folder, "documents", number), by)
     batch = _tally(folder, settings, number, keep=False)
     return count_part(words, settings, batch, weights).save(folder, number).outline()
 

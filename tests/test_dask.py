@@ -120,6 +120,8 @@ def test_a_frame_takes_the_options_of_read_corpus(client):
     assert (spread.settings, spread.ids) == (held.settings, held.ids)
     assert (spread.passages != held.passages).nnz == 0 and (spread.weights == held.weights).all()
     assert spread[[3, 800]].metadata["w"].to_pylist() == [0, 2]
+    both = read_corpus(dd.from_pandas(frame, 2), text=["key", "a"])
+    assert both[5].texts == [f"0005\n\n{TEXTS[5]}"]
 
 
 def test_counts_and_state_stay_on_the_workers(client):

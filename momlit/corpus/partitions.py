@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['from_dask']
 
-# %% ../../nbs/corpus/26_partitions.ipynb #b69bc3d1
+# %% ../../nbs/corpus/26_partitions.ipynb #e559a921
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -13,7 +13,16 @@ import pyarrow as pa
 from dask.sizeof import sizeof
 from scipy.sparse import hstack
 
-from .columns import Columns, as_document, as_list, as_table, choose_columns, is_table
+from momlit.corpus.columns import (
+    Columns,
+    as_document,
+    as_list,
+    as_table,
+    choose_columns,
+    is_table,
+    joined,
+    text_name,
+)
 from .corpus import Corpus
 from .large import LargeCorpus
 from .pieces import PartCounts, arrange, read_documents, read_weights, text_column
@@ -53,15 +62,16 @@ def _from_array(array: Any, client: Any, progress: Progress | None) -> LargeCorp
     store = Store(counts, outlines, [None] * len(counts), False, holder=client, client=client)
     return LargeCorpus(store, None, None)
 
-# %% ../../nbs/corpus/26_partitions.ipynb #029ef121
-def _as_table(partition: Any) -> tuple[pa.Table, bool]:
+# %% ../../nbs/corpus/26_partitions.ipynb #9eb82289
+def _as_table(text: str | None, partition: Any) -> tuple[pa.Table, bool]:
     """A partition as a table, and whether its columns have names of their own."""
     if is_table(partition):
-        return as_table(partition), True
+        return joined(as_table(partition), text), True
     items = as_list(partition, "A partition")
     if items and all(isinstance(item, Mapping) for item in items):
         names = dict.fromkeys(name for item in items for name in item)
-        return as_table({name: [item.get(name) for item in items] for name in names}), True
+        cells = {name: [item.get(name) for item in items] for name in names}
+        return joined(as_table(cells), text), True
     return pa.table({"text": text_column([as_document(item) for item in items])}), False
 
 
@@ -83,7 +93,8 @@ def _arranged(columns: Columns, found: tuple[pa.Table, bool]) -> pa.Table:
 def _tables(
     data: Any, names: tuple[str | None, ...], client: Any
 ) -> tuple[list[Future], Columns | None]:
-    found = [submit(client, _as_table, part) for part in client.compute(list(data.to_delayed()))]
+    convert = partial(_as_table, names[0])
+    found = [submit(client, convert, part) for part in client.compute(list(data.to_delayed()))]
     for part in found:
         if columns := submit(client, partial(_choose, names), part).result():
             return [submit(client, partial(_arranged, columns), part) for part in found], columns
@@ -134,7 +145,7 @@ def _from_texts(
     store = Store(counts, outlines, tables, True, columns, holder=client, client=client)
     return LargeCorpus(store, words if isinstance(words, list) else words.vocabulary, settings)
 
-# %% ../../nbs/corpus/26_partitions.ipynb #5eaef1f6
+# %% ../../nbs/corpus/26_partitions.ipynb #9bbee8f8
 def from_dask(
     data: Any,
     text: str | None = None,
@@ -154,7 +165,9 @@ def from_dask(
     client = client or current_client()
     options.pop("n_jobs", None)  # the cluster's threads do the work
     if not hasattr(data, "numblocks") or (data.ndim == 1 and data.dtype.kind in "OUT"):
-        return _from_texts(data, (text, id, weights), Options(**options), client, progress)
+        return _from_texts(
+            data, (text_name(text), id, weights), Options(**options), client, progress
+        )
     vocabulary, settings = options.pop("vocabulary", None), options.pop("settings", None)
     if options or text or id or weights:
         raise ValueError("This array holds counts, not texts, so leave out the text options.")

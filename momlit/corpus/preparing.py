@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['prepare_source', 'prepare']
 
-# %% ../../nbs/corpus/25_preparing.ipynb #822f3ec9
+# %% ../../nbs/corpus/25_preparing.ipynb #7849e59d
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 
 from .atomic import FilePath, check_destination
-from .columns import Columns, documents_in, is_table
+from .columns import Columns, documents_in, is_table, text_name
 from .corpus import Corpus
 from .large import LargeCorpus
 from momlit.corpus.pieces import (
@@ -173,11 +173,11 @@ def prepare_source(
     corpus = open_prepared(path, client)
     return LargeCorpus(corpus.store, corpus.vocabulary, settings)  # with any custom tokenizer
 
-# %% ../../nbs/corpus/25_preparing.ipynb #5240cf78
+# %% ../../nbs/corpus/25_preparing.ipynb #12cb89f7
 def prepare(
     source: Any,
     path: FilePath,
-    text: str | None = None,
+    text: str | Sequence[str] | None = None,
     id: str | None = None,
     weights: str | None = None,
     *,
@@ -192,6 +192,7 @@ def prepare(
     `source` is a `Corpus` or anything that `read_corpus` takes, with the same options. With a Dask
     `client` its workers tokenise, and fit the result: they must be able to reach `path`.
     """
+    text = text_name(text)
     names: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if any(map(is_prepared, names)):
         raise ValueError("This corpus is prepared already. Fit it, or prepare the original text.")

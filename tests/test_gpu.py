@@ -1,8 +1,6 @@
 """The GPU engine: on a GPU where there is one, and otherwise on torch's CPU build."""
 
 import json
-import os
-import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,12 +9,14 @@ import pytest
 from scipy.sparse import csr_array
 
 import momlit
+from momlit.cli.main import run
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.engine.choice import open_engine
 from momlit.engine.memory import MemoryEngine
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import total_variation
 from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.toy import toy_texts
 from momlit.moments.operators import CountMoments
 
 TRUTH = random_mixture(k=5, d=400, concentration=0.05)
@@ -35,7 +35,8 @@ def torch():
 def device(torch, monkeypatch):
     """Makes "cuda" work. Without a GPU, tensors refuse to turn into arrays unasked, as on one."""
     if torch.cuda.is_available():
-        return torch.device("cuda", 0)
+        yield
+        return
 
     def refuse(*_, **__):
         raise TypeError("A tensor on a GPU cannot be used as a numpy array.")
@@ -43,7 +44,8 @@ def device(torch, monkeypatch):
     monkeypatch.setattr("momlit.engine.device.find_device", lambda name: torch.device("cpu"))
     monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: tensor.numpy().copy())
     monkeypatch.setattr(torch.Tensor, "__array__", refuse)
-    return torch.device("cpu")
+    with torch.device("meta"):  # a tensor made without naming its device is useless
+        yield
 
 
 @pytest.fixture
@@ -61,7 +63,7 @@ def assert_same_fit(data, k, **options):
 
 
 def test_without_torch_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr("momlit.engine.choice.find_spec", lambda name: None)
     with pytest.raises(ValueError, match=r"momlit\[gpu\]"):
         momlit.LDA(3, device="cuda").fit(X)
 
@@ -153,6 +155,20 @@ def test_room_on_the_device_changes_no_bit(small_blocks, monkeypatch, tmp_path, 
     assert total_variation(fits[0], fit_topics(X, 5).topics).max() < 1e-3
 
 
+def test_the_command_line_fits_and_applies(device, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("toy.txt").write_text("\n".join(toy_texts(alpha0=0.5, length=20)))
+    assert run(["prepare", "toy.txt", "-o", "corpus"]) == 0
+    for name in "cpu", "cuda":
+        assert run(f"fit corpus -k 3 --model lda --device {name} -o {name}".split()) == 0
+        assert run(f"apply {name}/model.momlit toy.txt --device {name} -o {name}.csv".split()) == 0
+    here, there = (
+        np.loadtxt(f"{x}.csv", delimiter=",", skiprows=1, usecols=(2, 3, 4))
+        for x in ("cpu", "cuda")
+    )
+    np.testing.assert_allclose(there, here, atol=1e-3)
+
+
 def test_progress_counts_blocks(small_blocks):
     heard = []
     momlit.LDA(5, device="cuda", verbose=lambda *news: heard.append(news)).fit(X)
@@ -224,7 +240,7 @@ def test_gathers_agree_with_dense_products(torch, monkeypatch, kernel, width):
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if kernel == "fused":
         if device.type == "cpu":
-            monkeypatch.setitem(os.environ, "TRITON_INTERPRET", "1")
+            monkeypatch.setenv("TRITON_INTERPRET", "1")
         pytest.importorskip("triton")
         from momlit.engine.fused import fused_gather as gather
     monkeypatch.setattr("momlit.engine.gather.PIECE", 6)  # so that the joins are cut too

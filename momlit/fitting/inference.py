@@ -26,7 +26,7 @@ def posterior(block: Block, log_topics: Array, log_weights: Array) -> Array:
     odds = xp.exp(logits.clip(min=-50))
     return odds / odds.sum(1)[:, None]
 
-# %% ../../nbs/fitting/02_inference.ipynb #f5b01b53
+# %% ../../nbs/fitting/02_inference.ipynb #1b9ed3dc
 STEPS = 16
 
 
@@ -53,7 +53,7 @@ def _single(block: Block, log_topics: Array, log_weights: Array) -> Matrix:
 
 def _rows(shares: Array) -> Matrix:
     xp = namespace(shares)
-    rows = xp.asarray(shares, dtype=xp.float64, copy=True)
+    rows = xp.asarray(shares, dtype=xp.float64, device=shares.device, copy=True)
     rows /= rows.sum(1)[:, None]
     return to_numpy(rows)
 

@@ -22,8 +22,8 @@ from hypothesis import strategies as st
 import momlit
 from momlit.cli import apply, results
 from momlit.cli.main import run
-from momlit.cli.tables import write_csv
 from momlit.corpus import routes
+from momlit.corpus.spreadsheets import write_csv
 from momlit.fitting.storage import load_model
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "momlit")
@@ -373,3 +373,34 @@ def test_a_large_input_goes_by_way_of_the_disk(cli, monkeypatch):
     assert load_model("new/large").settings["input"] == load_model("out").settings["input"]
     cli(*FIT[:-1], "failed", "--chart", "no such column", code=1)
     assert sorted(os.listdir()) == ["new", "out", "survey.csv"]
+
+
+def test_apply_labels_documents_with_the_names(cli):
+    cli(*FIT)
+    cli("rename", "out", "0=A", "1==B")
+    cli("apply", "out", "survey.csv", "-o", "named.csv")
+    pairs = {(row["topic"], row["name"]) for row in rows_of("named.csv")}
+    assert pairs == {("0", "A"), ("1", "'=B"), ("2", ""), ("", "")}
+
+
+def test_names_survive_the_same_fit_only(cli):
+    cli(*FIT)
+    cli("rename", "out", "0=Mine")
+    cli(*FIT, "--keep-columns")
+    assert load_model("out").names[0] == "Mine" and "name" in rows_of("out/documents.csv")[0]
+    assert "'Mine'" in cli(*FIT, "-k", "2").err and load_model("out").names is None
+
+
+def test_text_columns_are_joined_and_remembered(cli):
+    save_csv("two.csv", [["title", "body"], *([text, "harpsichord"] for text in answers(90))])
+    cli("fit", "two.csv", "--text", "title", "--text", "body", "--max-df", "1.0", "-o", "out")
+    fitted = load_model("out")
+    assert {"oven", "harpsichord"} <= set(fitted.vocabulary)
+    assert "--text title --text body" in fitted.settings["command"]
+    assert cli("apply", "out", "two.csv").out == Path("out/documents.csv").read_text()
+    assert "'reply', since there is no column 'title+body'" in cli("apply", "out", "survey.csv").err
+
+
+def test_a_wrong_chart_is_refused_before_the_fit(cli, monkeypatch):
+    monkeypatch.delattr("momlit.fitting.pipeline.fit_topics")
+    assert "No column is called 'yaer'" in cli(*FIT, "--chart", "yaer", code=1).err

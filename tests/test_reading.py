@@ -387,3 +387,12 @@ def test_several_columns_make_one_text(tmp_path):
         with pytest.raises(ValueError, match="No column is called 'lead'"):
             read_corpus(source, text=["title", "lead"])
     assert read_corpus(frame.assign(**{"n+body": "tea"}), text="n+body").texts == ["tea", "tea"]
+
+
+def test_the_extra_headers_of_a_qualtrics_export_are_no_documents(tmp_path):
+    names = ["ResponseId", "weight", "Q7"]
+    rows = [names, ["Response ID", "weight", "What went wrong with your order?"]]
+    rows += [[json.dumps({"ImportId": name}) for name in names]]
+    rows += [["R_1", "1.5", "late parcel, torn box"], ["R_2", "0.5", "wrong colour and size"]]
+    corpus = read_corpus(write(tmp_path / "export.csv", as_csv(rows)), weights="weight")
+    assert corpus.texts == [row[2] for row in rows[3:]] and corpus.weights.tolist() == [1.5, 0.5]

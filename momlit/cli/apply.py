@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['counted_batches', 'run_apply']
 
-# %% ../../nbs/cli/07_apply.ipynb #5cea0fd8
+# %% ../../nbs/cli/07_apply.ipynb #dd3bb558
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from .console import Console
-from .inputs import Input, files_read, open_input, read_known, usual_columns
+from .inputs import Input, files_read, note_columns, open_input, read_known, usual_columns
 from .options import Printing, Reading, Running
 from momlit.cli.results import (
     CELLS_AT_ONCE,
@@ -22,7 +22,7 @@ from momlit.cli.results import (
     save_table,
     streamed_rows,
 )
-from .tables import write_csv
+from ..corpus.spreadsheets import write_csv
 from ..corpus.atomic import replacing
 from ..corpus.corpus import Corpus
 from ..corpus.counting import Summary
@@ -34,20 +34,25 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..fitting.storage import load_model, model_file
 
-# %% ../../nbs/cli/07_apply.ipynb #05ee0527
-def counted_batches(fitted: FittedTopics, source: Source, reading: Reading) -> Iterator[Corpus]:
+# %% ../../nbs/cli/07_apply.ipynb #322aaee8
+def counted_batches(
+    fitted: FittedTopics, source: Source, reading: Reading, console: Console
+) -> Iterator[Corpus]:
     """The source's documents, counted as the model's were, a batch at a time."""
     size = min(BATCH_SIZE, ROW_SIZE * 4 * CELLS_AT_ONCE // fitted.n_topics)
-    for batch in read_batches(
-        source, reading.text, reading.id, usual=usual_columns(fitted, weights=False), size=size
+    usual = usual_columns(fitted, weights=False)
+    for number, batch in enumerate(
+        read_batches(source, reading.text_column, reading.id, usual=usual, size=size)
     ):
+        if number == 0:
+            note_columns(batch.columns, reading, console, usual)
         yield batch.count(vocabulary=fitted.vocabulary, settings=fitted.text)
 
-# %% ../../nbs/cli/07_apply.ipynb #c10f3216
+# %% ../../nbs/cli/07_apply.ipynb #bfe2b71b
 def _other_columns(fitted: FittedTopics, source: Source, reading: Reading) -> list[str]:
     names: dict[str, None] = {}
     for batch in read_batches(
-        source, reading.text, reading.id, usual=usual_columns(fitted, weights=False)
+        source, reading.text_column, reading.id, usual=usual_columns(fitted, weights=False)
     ):
         used = batch.columns.text, batch.columns.id
         names |= dict.fromkeys(name for name in batch.table.column_names if name not in used)
@@ -57,7 +62,7 @@ def _other_columns(fitted: FittedTopics, source: Source, reading: Reading) -> li
 def _total(summaries: Sequence[Summary]) -> Summary:
     return replace(add_summaries(summaries), passages=None)
 
-# %% ../../nbs/cli/07_apply.ipynb #7fce4115
+# %% ../../nbs/cli/07_apply.ipynb #7807a099
 def run_apply(
     model: Path,
     inputs: Sequence[str],
@@ -86,13 +91,13 @@ def run_apply(
                 yield from streamed_rows(fitted, corpus, keep_columns, running, shown)
             return
         names = _other_columns(fitted, source, reading) if keep_columns else []
-        for corpus in counted_batches(fitted, source, reading):
+        for corpus in counted_batches(fitted, source, reading, console):
             shares = infer(fitted, corpus, **running.options())
             summaries.append(corpus.summary)
             console.progress(f"{_total(summaries).documents:,} documents done")
             if output == "-" and sys.stdout.isatty():
                 console.clear()
-            yield from document_rows(corpus, shares, kept_columns(corpus, names))
+            yield from document_rows(corpus, shares, kept_columns(corpus, names), fitted.names)
 
     with open_input(inputs, reading, console, fitted) as source:
         if output == "-":

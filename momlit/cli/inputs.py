@@ -34,7 +34,7 @@ def usual_columns(fitted: FittedTopics, weights: bool = True) -> Columns | None:
         return None
     return Columns(saved["text"], saved.get("id"), saved.get("weights") if weights else None)
 
-# %% ../../nbs/cli/05_inputs.ipynb #36f3a3e4
+# %% ../../nbs/cli/05_inputs.ipynb #61abef8e
 Input = Source | Path  # files to read, or the folder of a prepared corpus
 
 
@@ -52,7 +52,7 @@ def open_input(
         return
     console.progress("reading")
     usual = usual_columns(fitted) if fitted else None
-    expected = (reading.text, reading.id, weights, usual.text if usual else None)
+    expected = (reading.text_column, reading.id, weights, usual.text if usual else None)
     with open_source(inputs, Layout(**reading.layout()), expected, console.note) as source:
         if fitted and fitted.vocabulary is None and not source.holds_counts:
             raise ValueError(
@@ -61,10 +61,17 @@ def open_input(
         yield source
 
 
-def note_columns(columns: Columns | None, reading: Reading, console: Console) -> None:
+def note_columns(
+    columns: Columns | None, reading: Reading, console: Console, usual: Columns | None = None
+) -> None:
     """Say which column was taken for the texts, unless that goes without saying."""
-    if columns and not reading.text and columns.text != "text":
-        console.note(f"The texts are in the column {columns.text!r} (see --text).")
+    if (
+        columns
+        and not reading.text_column
+        and columns.text.casefold() != (usual.text.casefold() if usual else "text")
+    ):
+        absent = f", since there is no column {usual.text!r}" if usual else ""
+        console.note(f"The texts are in the column {columns.text!r}{absent} (see --text).")
 
 
 def files_read(source: Input) -> list[Path]:
@@ -73,7 +80,7 @@ def files_read(source: Input) -> list[Path]:
         return list(source.iterdir())
     return [*source.files.values(), *filter(None, [vocabulary_of(source)])]
 
-# %% ../../nbs/cli/05_inputs.ipynb #0d436571
+# %% ../../nbs/cli/05_inputs.ipynb #ac436cf0
 @contextmanager
 def counted(
     source: Input,
@@ -89,13 +96,13 @@ def counted(
     with ExitStack() as stack:
         client = stack.enter_context(connect(running.scheduler)) if running.scheduler else None
         if isinstance(source, Path):
-            named = {"text": reading.text, "id": reading.id, "weights": weights}
+            named = {"text": reading.text_column, "id": reading.id, "weights": weights}
             corpus = read_prepared(source, client, **named, **reading.layout(), **options)
             yield corpus, corpus.store.columns
             return
         known = (usual_columns(fitted), fitted.topics.shape[1]) if fitted else ()
         options |= {"n_jobs": running.jobs, "client": client, "progress": console.progress}
-        arguments = reading.text, reading.id, weights, *known
+        arguments = reading.text_column, reading.id, weights, *known
         yield stack.enter_context(open_corpus(source, near, *arguments, **options))
 
 

@@ -70,13 +70,17 @@ def word_list(value: str) -> list[str]:
         raise ValueError(f"There is no file of words {value}. Check the path.")
     return [word.strip() for word in value.replace("\n", ",").split(",") if word.strip()]
 
-# %% ../../nbs/cli/02_options.ipynb #b066d330
+# %% ../../nbs/cli/02_options.ipynb #6f312d27
 @dataclass(frozen=True)
 class Reading:
     """Which columns to use, and how the files are laid out."""
 
     text: Annotated[
-        str | None, option("The column of texts, where that is not plain.", metavar="COLUMN")
+        list[str] | None,
+        option(
+            "The column of texts, where that is not plain. Repeat it to join several.",
+            metavar="COLUMN",
+        ),
     ] = None
     id: Annotated[
         str | None, option("The column of ids, if it is not called id.", "--id", metavar="COLUMN")
@@ -100,6 +104,13 @@ class Reading:
     vocabulary: Annotated[
         str | None, option("The words of a file of counts, one a line.", metavar="FILE")
     ] = None
+
+    @property
+    def text_column(self) -> str | None:
+        """One name for the column of texts, or for several."""
+        from momlit.corpus.columns import text_name
+
+        return text_name(self.text)
 
     def layout(self) -> dict[str, Any]:
         """The arguments of `Layout`."""
@@ -291,7 +302,7 @@ class Printing:
     json: Annotated[bool, option("Print the result as JSON.", "--json")] = False
     quiet: Annotated[bool, option("No notes and no progress.", "-q", "--quiet")] = False
 
-# %% ../../nbs/cli/02_options.ipynb #8f9bed9c
+# %% ../../nbs/cli/02_options.ipynb #b037a05b
 def as_command(words: Sequence[str], *groups: Any, **more: Any) -> str:
     """A command line with `words`, then the options in `groups` and `more` that are not defaults."""
     for group in groups:
@@ -302,6 +313,6 @@ def as_command(words: Sequence[str], *groups: Any, **more: Any) -> str:
         }
     parts = list(words)
     for name, value in more.items():
-        if value is not None:
-            parts += ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
+        for one in value if isinstance(value, list) else [] if value is None else [value]:
+            parts += ["--" + name.replace("_", "-"), *([] if one is True else [str(one)])]
     return shlex.join(Path(part).name or part if os.path.exists(part) else part for part in parts)

@@ -17,7 +17,7 @@ from .results import print_json
 from ..corpus.preparing import prepare_source
 from ..engine.cluster import connect
 
-# %% ../../nbs/cli/10_prepare.ipynb #ae352e8d
+# %% ../../nbs/cli/10_prepare.ipynb #00d16949
 def run_prepare(
     inputs: Sequence[str],
     folder: Path,
@@ -38,7 +38,7 @@ def run_prepare(
         if isinstance(source, Path):
             raise ValueError(f"{source} is prepared already. Fit it, or prepare the original text.")
         corpus = prepare_source(
-            source, folder, reading.text, reading.id, weights, client=client, **options
+            source, folder, reading.text_column, reading.id, weights, client=client, **options
         )
     note_columns(corpus.store.columns, reading, console)
     console.note(corpus.summary)

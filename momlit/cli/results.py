@@ -4,7 +4,7 @@
 __all__ = ['FILES', 'CELLS_AT_ONCE', 'check_folder', 'document_rows', 'kept_columns', 'streamed_rows', 'save_table',
            'save_results', 'describe_topics', 'topic_lines', 'print_json', 'print_topics']
 
-# %% ../../nbs/cli/04_results.ipynb #03f5a16e
+# %% ../../nbs/cli/04_results.ipynb #52d82ba2
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,8 @@ import pyarrow as pa
 
 from .console import Console, one_line
 from .options import Running
-from .tables import documents_table, topics_table, write_csv
+from .tables import documents_table, topics_table
+from ..corpus.spreadsheets import write_csv
 from ..corpus.atomic import FilePath, check_destination, replacing_all
 from ..corpus.corpus import Corpus
 from ..corpus.large import alongside, batches, counts_of
@@ -45,17 +46,21 @@ def check_folder(folder: Path, inputs: Sequence[FilePath]) -> None:
                 f"{folder / name} is not from an earlier fit. Move it, or use another -o."
             )
 
-# %% ../../nbs/cli/04_results.ipynb #21f4e459
+# %% ../../nbs/cli/04_results.ipynb #f1c34b4b
 CELLS_AT_ONCE = 1 << 22
 
 
-def document_rows(corpus: Corpus, shares: Matrix, kept: pa.Table | None) -> Iterator[pa.Table]:
+def document_rows(
+    corpus: Corpus, shares: Matrix, kept: pa.Table | None, names: Sequence[str] | None = None
+) -> Iterator[pa.Table]:
     """The rows of `documents.csv`, in slices."""
     leading = leading_topics(shares, np.diff(corpus.counts.indptr))
     step = max(1, CELLS_AT_ONCE // shares.shape[1])
     for start in range(0, len(corpus), step):
         rows = slice(start, start + step)
-        yield documents_table(corpus.ids[rows], shares[rows], leading[rows], kept and kept[rows])
+        yield documents_table(
+            corpus.ids[rows], shares[rows], leading[rows], kept and kept[rows], names
+        )
 
 
 def kept_columns(corpus: Corpus, names: Sequence[str]) -> pa.Table | None:
@@ -74,7 +79,7 @@ def streamed_rows(
     engine, done = open_engine(counts_of(corpus), **running.options()), 0
     for batch, shares in alongside(corpus, infer_blocks(fitted, engine)):
         console.progress("writing shares", done := done + len(batch), len(corpus))
-        yield from document_rows(batch, shares, kept_columns(batch, names))
+        yield from document_rows(batch, shares, kept_columns(batch, names), fitted.names)
 
 
 def save_table(tables: Iterable[pa.Table], path: Path) -> None:

@@ -117,12 +117,12 @@ def find_column(table: "pa.Table", name: str) -> str:
         raise ValueError(f"{problem} called {name!r}. {_listing(table)}")
     return found[0]
 
-# %% ../../nbs/corpus/08_columns.ipynb #c56cb698
+# %% ../../nbs/corpus/08_columns.ipynb #197a14b4
 def text_name(text: str | Sequence[str] | None) -> str | None:
     """One name for the column of texts, or for several."""
-    return (
-        "+".join(map(str, text)) or None if isinstance(text, list | tuple) else text and str(text)
-    )
+    if isinstance(text, list | tuple):
+        return "+".join(map(str, text)) or None
+    return None if text is None else str(text)
 
 
 def joined(table: "pa.Table", text: str | None) -> "pa.Table":

@@ -109,7 +109,7 @@ def _documents(
     elif last is not None:
         yield last
 
-# %% ../../nbs/corpus/11_grids.ipynb #63796dbb
+# %% ../../nbs/corpus/11_grids.ipynb #1b451449
 def grid_to_tables(
     grid: Iterable[Row],
     header_row: int | None = None,
@@ -130,7 +130,14 @@ def grid_to_tables(
         note(f"Row {top[first][0]} holds the {found} (see --header-row).")
     header = sample[first] if named else [""] * max(map(len, sample[first:]))
     used = {j for row in sample[first:] for j, cell in enumerate(row) if cell.strip()}
-    columns, body = _column_names(header), dropwhile(lambda r: r[0] < top[first][0] + named, rows)
+    columns, start = _column_names(header), top[first][0] + named
+    for number, row in top[first + 1 : first + 3]:
+        if all(
+            cell.startswith('{"ImportId"') for cell in row
+        ):  # the last of Qualtrics' three headers
+            note(f"The documents start below row {number}, the last row of headers.")
+            start = number + 1
+    body = dropwhile(lambda r: r[0] < start, rows)
     for batch in batched(_documents(body, len(header), note), lambda row: sum(map(len, row)), size):
         cells = islice(zip_longest(header, *batch, fillvalue=""), len(header))
         yield pa.table(

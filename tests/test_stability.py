@@ -7,8 +7,9 @@ from momlit.engine.memory import MemoryEngine
 from momlit.evaluation import stability
 from momlit.evaluation.stability import STABLE, assess, split_half, verdict
 from momlit.fitting.pipeline import fit_topics
-from momlit.mixture.distance import match_topics
+from momlit.mixture.distance import match_topics, matched_error
 from momlit.mixture.generator import random_mixture, simulate
+from momlit.mixture.model import Mixture
 from momlit.mixture.toy import toy_texts
 
 MODELS = pytest.mark.parametrize(("model", "alpha0"), [("single", 0.0), ("lda", 0.5)])
@@ -51,6 +52,15 @@ def test_nothing_is_stable_on_independent_words(model, d, n, k):
         assert "too little text" in verdict(table)
 
 
+def test_a_real_topic_is_stable_although_k_is_too_small():
+    truth = Mixture(random_mixture(10, 500).topics, np.full(10, 0.1))
+    counts = simulate(truth, np.full(3000, 20))
+    fitted = fit_topics(counts, 8, model="single")
+    pure = matched_error(fitted.topics, truth.topics) < 0.2
+    for table in split_half(fitted, counts), assess(fitted, counts, n_resamples=8):
+        assert pure.sum() >= 5 and table["stability"][pure].min() > 0.8
+
+
 def test_texts_corpus_and_engine_agree():
     texts = toy_texts()
     corpus = Corpus.from_texts(texts)
@@ -86,7 +96,7 @@ def test_passages_of_one_document_stay_together():
 def test_small_samples_give_the_variance_of_the_whole():
     counts = simulate(random_mixture(3, 100), np.full(20_000, 20))
     fitted = fit_topics(counts, 3, model="single")
-    splits = stability._splits(fitted, MemoryEngine(counts), None, 20_000, 1, 0)
+    splits = stability._splits(fitted, 3, MemoryEngine(counts), None, 20_000, 1, 0)
     variance = np.mean([next(splits)[1] for _ in range(20)])
     assert variance == pytest.approx(1 / (4 * 20_000), rel=0.4)
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['FEWEST_WHOLE', 'FEWEST_SAMPLED', 'STABLE', 'profiles', 'pair_up', 'own_parts', 'split_half', 'assess', 'verdict']
 
-# %% ../../nbs/evaluation/10_stability.ipynb #9d82cea8
+# %% ../../nbs/evaluation/10_stability.ipynb #5985ed5d
 from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
@@ -22,6 +22,7 @@ from ..engine.threads import serial_blas
 from .inputs import as_fitted
 from .table import Table
 from ..fitting.fitted import FittedTopics
+from ..fitting.held_out import make_trials
 from ..fitting.pipeline import fit_topics
 from ..fitting.spectrum import SIGNIFICANT, replicate
 from ..mixture.model import Indices, Matrix, Seed, Vector
@@ -57,7 +58,7 @@ def own_parts(rows: Matrix) -> Matrix:
     shared = np.tril(rows @ rows.T, -1)
     return _unit(rows - shared.max(axis=1, keepdims=True) * rows[shared.argmax(axis=1)])
 
-# %% ../../nbs/evaluation/10_stability.ipynb #c84c2014
+# %% ../../nbs/evaluation/10_stability.ipynb #5ba9d91b
 @dataclass(frozen=True, eq=False)
 class _Half:
     """Half of the documents, and for each fitted topic its partner there, or zeros."""
@@ -80,9 +81,9 @@ def _refit(fitted: FittedTopics, k: int, engine: Engine, seed: int) -> FittedTop
 
 
 def _half(
-    fitted: FittedTopics, reference: Matrix, scale: Vector, engine: Engine, seed: int
+    fitted: FittedTopics, k: int, reference: Matrix, scale: Vector, engine: Engine, seed: int
 ) -> _Half:
-    refit = _refit(fitted, fitted.n_topics, engine, seed)
+    refit = _refit(fitted, k, engine, seed)
     found = profiles(refit, scale)
     partners = pair_up(reference @ found.T)
     matched = partners >= 0
@@ -133,9 +134,10 @@ def _take(engine: Engine, parts: Indices | None, documents: Indices) -> tuple[cs
         return engine.take(np.sort(documents))
     return engine.take(np.flatnonzero(np.repeat(np.isin(np.arange(len(parts)), documents), parts)))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #30c37b4b
+# %% ../../nbs/evaluation/10_stability.ipynb #7d8b7d48
 def _splits(
     fitted: FittedTopics,
+    k: int,
     engine: Engine,
     parts: Indices | None,
     tokens: int,
@@ -154,13 +156,22 @@ def _splits(
         with serial_blas():
             engines = (open_engine(*sample, n_jobs=n_jobs) for sample in samples)
             one, other = (
-                _half(fitted, reference, scale, e, int(rng.integers(2**31))) for e in engines
+                _half(fitted, k, reference, scale, e, int(rng.integers(2**31))) for e in engines
             )
             stability = _stability(reference, one, other, scale)
         moves = _angle([one.weights, other.weights]) - _angle(fitted.weights)
         yield stability, h / (n - h) * (moves**2).mean(axis=0)
 
-# %% ../../nbs/evaluation/10_stability.ipynb #f9faa118
+# %% ../../nbs/evaluation/10_stability.ipynb #401dff6d
+def _with_room(fitted: FittedTopics, engine: Engine) -> int:
+    k, rng = fitted.n_topics, np.random.default_rng(0)
+    if engine.shape[0] < 100 * k:
+        return k
+    with serial_blas():
+        trial = next(make_trials(*engine.sample(200_000), engine.threads, rng, [k]), None)
+    return max(k, min((5 * k + 3) // 4, trial.spectrum.rank if trial else k))
+
+# %% ../../nbs/evaluation/10_stability.ipynb #aa316d6a
 def split_half(
     fitted: Any,
     data: Any,
@@ -172,12 +183,13 @@ def split_half(
     """Each topic's `stability`, from 0 to 1, by one split of the documents that it was fitted on."""
     fitted = as_fitted(fitted)
     tokens = max(2_000_000, 40_000 * fitted.n_topics)
+    engine, parts = _open(fitted, data, sample_weight, n_jobs)
     splits = _splits(
-        fitted, *_open(fitted, data, sample_weight, n_jobs), tokens, n_jobs, random_state
+        fitted, _with_room(fitted, engine), engine, parts, tokens, n_jobs, random_state
     )
     return Table({"topic": np.arange(fitted.n_topics), "stability": next(splits)[0]})
 
-# %% ../../nbs/evaluation/10_stability.ipynb #3c516755
+# %% ../../nbs/evaluation/10_stability.ipynb #7530fca1
 def assess(
     fitted: Any,
     data: Any,
@@ -191,7 +203,7 @@ def assess(
 ) -> Table:
     """Each topic's `stability`, and its `weight` with an interval from `weight_low` to `weight_high`.
 
-    `data` and `sample_weight` are those of the fit. Each resample costs one or two fits.
+    `data` and `sample_weight` are those of the fit. Each resample costs about two fits.
     """
     from scipy.special import stdtrit
 
@@ -200,15 +212,24 @@ def assess(
     if not 0 < level < 1:
         raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level!r}.")
     fitted, results = as_fitted(fitted), []
-    tokens = max(5_000_000, 100_000 * fitted.n_topics)
-    splits = _splits(
-        fitted, *_open(fitted, data, sample_weight, n_jobs), tokens, n_jobs, random_state
+    engine, parts = _open(fitted, data, sample_weight, n_jobs)
+    k, roomy, tokens = (
+        fitted.n_topics,
+        _with_room(fitted, engine),
+        max(5_000_000, 100_000 * fitted.n_topics),
     )
-    for done in range(n_resamples):
+    splits = {
+        size: _splits(fitted, size, engine, parts, tokens, n_jobs, random_state)
+        for size in (k, roomy)
+    }
+    sizes = [k] * n_resamples + [roomy] * (n_resamples // 4 if roomy > k else 0)
+    for done, size in enumerate(sizes):
         if progress:
-            progress("resampling", done, n_resamples)
-        results.append(next(splits))
-    stability, variance = np.mean(results, axis=0)
+            progress("resampling", done, len(sizes))
+        results.append(next(splits[size]))
+    stability, variance = np.mean(results[:n_resamples], axis=0)
+    if with_room := results[n_resamples:]:
+        stability = np.maximum(stability, np.mean(with_room, axis=0)[0])
     angle, reach = _angle(fitted.weights), stdtrit(n_resamples, (1 + level) / 2) * np.sqrt(variance)
     low, high = np.sin(np.clip([angle - reach, angle + reach], 0, np.pi / 2)) ** 2
     columns = {

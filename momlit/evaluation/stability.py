@@ -92,7 +92,7 @@ def _half(
     smoothing = (found @ flat.T) * (weights * engine.n_tokens < len(scale))[:, None]
     return _Half(engine, found, own_parts(_unit(found - smoothing * flat)), weights)
 
-# %% ../../nbs/evaluation/10_stability.ipynb #289f45ec
+# %% ../../nbs/evaluation/10_stability.ipynb #abefb7ab
 def _confirmation(one: _Half, other: _Half, scale: Vector) -> Vector:
     scores = (one.profiles * scale).T
     means = replicate(other.engine, np.column_stack([np.ones_like(scale), scores]))[0][0, 1:]
@@ -100,11 +100,16 @@ def _confirmation(one: _Half, other: _Half, scale: Vector) -> Vector:
     return np.asarray(products.diagonal() / errors.clip(min=1e-30))
 
 
-def _stability(reference: Matrix, one: _Half, other: _Half, scale: Vector) -> Vector:
+def _needed(fitted: FittedTopics) -> float:
+    mean = fitted.weights @ fitted.topics
+    return 3.0 if -mean @ np.log(mean.clip(min=1e-30)) > np.log(100) else SIGNIFICANT
+
+
+def _stability(reference: Matrix, one: _Half, other: _Half, scale: Vector, needed: float) -> Vector:
     agreement = (one.own * other.own).sum(axis=1)
     resemblance = (reference * _unit(one.profiles + other.profiles)).sum(axis=1)
     z = (_confirmation(one, other, scale) + _confirmation(other, one, scale)) / 2
-    return np.asarray(np.min([agreement, resemblance, z / SIGNIFICANT], axis=0).clip(0, 1))
+    return np.asarray(np.min([agreement, resemblance, z / needed], axis=0).clip(0, 1))
 
 # %% ../../nbs/evaluation/10_stability.ipynb #1980222e
 def _angle(weights: ArrayLike) -> Matrix:
@@ -134,7 +139,7 @@ def _take(engine: Engine, parts: Indices | None, documents: Indices) -> tuple[cs
         return engine.take(np.sort(documents))
     return engine.take(np.flatnonzero(np.repeat(np.isin(np.arange(len(parts)), documents), parts)))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #7d8b7d48
+# %% ../../nbs/evaluation/10_stability.ipynb #f46ae87a
 def _splits(
     fitted: FittedTopics,
     k: int,
@@ -158,7 +163,7 @@ def _splits(
             one, other = (
                 _half(fitted, k, reference, scale, e, int(rng.integers(2**31))) for e in engines
             )
-            stability = _stability(reference, one, other, scale)
+            stability = _stability(reference, one, other, scale, _needed(fitted))
         moves = _angle([one.weights, other.weights]) - _angle(fitted.weights)
         yield stability, h / (n - h) * (moves**2).mean(axis=0)
 

@@ -20,3 +20,11 @@ function Math(formula)
   end
   return pandoc.Span(parts, { class = "equation" })
 end
+
+-- Refer to an equation as it is labelled: "equation (iv)".
+function Link(link)
+  if link.target:match("^#eq%-") then
+    link.content = pandoc.utils.stringify(link.content):gsub("%f[%a][ivxl]+$", "(%0)")
+    return link
+  end
+end

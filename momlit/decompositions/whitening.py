@@ -53,7 +53,7 @@ def _orthonormal(vectors: Array, threads: int) -> Array:
     values, axes = np.linalg.eigh(inner(vectors, vectors, threads))
     return tall_times(vectors, axes / np.sqrt(values.clip(min=1e-7 * values[-1] + 1e-60)), threads)
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #3eeb77c2
+# %% ../../nbs/decompositions/01_whitening.ipynb #fc3b4e34
 def sketch(
     moments: Moments,
     k: int,
@@ -65,7 +65,7 @@ def sketch(
     """An orthonormal Q near the k dominant eigenvectors of S M2 S + shift·I, and S M2 S Q."""
     column = moments.put(scale[:, None])
 
-    def times(vectors: Matrix) -> Matrix:
+    def times(vectors: Array) -> Array:
         product = moments.second_times(scale_rows(vectors, column, moments.threads))
         return scale_rows(product, column, moments.threads, out=product)
 
@@ -73,7 +73,7 @@ def sketch(
     if d <= max(SMALL_VOCABULARY, 2 * width):
         basis = moments.put(np.eye(d))
         return basis, times(basis)
-    random_bytes = rng.bit_generator.random_raw(d * width // 8).view(np.int8)
+    random_bytes: Array = rng.integers(2**64, size=d * width // 8, dtype=np.uint64).view(np.int8)
     basis = moments.put(random_bytes.reshape(d, width))
     for _ in range(steps):
         basis = _orthonormal(

@@ -52,7 +52,7 @@ class StartMoments(CountMoments):
         kept = fading > 0
         return v[kept], g[kept] * fading[kept][:, None]
 
-# %% ../../nbs/fitting/04_axes.ipynb #383cabdc
+# %% ../../nbs/fitting/04_axes.ipynb #c961f7b3
 POWER_STEPS, SETTLED = 4, 0.02
 
 
@@ -65,9 +65,8 @@ def find_axes(mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix) -
     if alpha0:
         corrected = DirichletMoments(DenseMoments(unit, np.eye(k), core), alpha0)
         core = corrected.third_core(np.linalg.inv(stretch)).astype(np.float32)
-    return stretch @ iterate(
-        lambda u: polar(contract(core, like(u, core))), guess, POWER_STEPS, SETTLED
-    )
+    axes = iterate(lambda u: polar(contract(core, like(u, core))), guess, POWER_STEPS, SETTLED)
+    return np.asarray(stretch @ axes)
 
 # %% ../../nbs/fitting/04_axes.ipynb #dd2b79aa
 LARGEST_TENSOR = 32

@@ -65,7 +65,7 @@ def _fit(
         return refine_single(engine, start, progress)
     return refine_lda(engine, start, alpha0, progress)
 
-# %% ../../nbs/fitting/14_pipeline.ipynb #dd8b6397
+# %% ../../nbs/fitting/14_pipeline.ipynb #4c79c58d
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -88,8 +88,10 @@ def fit_topics(
     check_device(device)
     corpus = None if isinstance(data, Engine) or issparse(data) else as_corpus(data)
     with serial_blas():
-        counts = (data, sample_weight) if corpus is None else corpus.training(sample_weight)
-        data = open_engine(*counts, device, n_jobs, progress)
+        counts, weights = (
+            (data, sample_weight) if corpus is None else corpus.training(sample_weight)
+        )
+        data = open_engine(counts, weights, device, n_jobs, progress)
         check_data(data, n_topics)
         model = "lda" if model == "auto" and given else model
         if "auto" in (n_topics, model):

@@ -108,7 +108,7 @@ def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
     order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
     return replace(found, topics=found.topics[order], weights=found.weights[order])
 
-# %% ../../nbs/fitting/15_updating.ipynb #6a97f48a
+# %% ../../nbs/fitting/15_updating.ipynb #729cb9d6
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -150,7 +150,11 @@ def update_topics(
                 found = refine_single(engine, start, progress, anneal=False)
             else:
                 found = refine_lda(engine, start, fitted.alpha0, progress)
-    settings = {name: value for name, value in fitted.settings.items() if name != "evidence"}
+    settings = {
+        name: value
+        for name, value in fitted.settings.items()
+        if name not in ("evidence", "stability")
+    }
     return replace(
         found,
         vocabulary=corpus.vocabulary or fitted.vocabulary,

@@ -404,3 +404,14 @@ def test_text_columns_are_joined_and_remembered(cli):
 def test_a_wrong_chart_is_refused_before_the_fit(cli, monkeypatch):
     monkeypatch.delattr("momlit.fitting.pipeline.fit_topics")
     assert "No column is called 'yaer'" in cli(*FIT, "--chart", "yaer", code=1).err
+
+
+def test_a_report_on_a_few_new_documents_keeps_the_stability_of_the_fit(cli):
+    cli(*FIT)
+    Path("new.txt").write_text("\n".join(answers(6, THEMES[:1])))
+    assert "too little text" not in cli("report", "out", "new.txt").err
+    page = Path("out/report.html").read_text("utf-8")
+    assert '"stable":false' not in page and page.count("% here") == 3
+    save_csv("two.csv", [["reply"], *zip(answers(200, THEMES[:2]))])
+    cli("update", "out", "two.csv", "-o", "updated")
+    assert load_model("updated").settings["stability"] != load_model("out").settings["stability"]

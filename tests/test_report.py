@@ -71,7 +71,8 @@ def test_paths_addresses_and_identifiers_stay_out():
 
 def test_unclear_dates_are_left_out_with_a_reason_until_settled():
     corpus = corpus_with(metadata={"sent": ["01/02/2021", "01/03/2021"] * 60})
-    page = render_report(MODEL, corpus)
+    with pytest.warns(UserWarning, match="'sent' is not charted.*--day-first"):
+        page = render_report(MODEL, corpus)
     assert contents_of(page)["trends"] == [] and "day or the month first" in page
     settled = contents_of(render_report(MODEL, corpus, day_first=True))
     assert settled["trends"][0]["groups"] == ["2021-02", "2021-03"]
@@ -278,3 +279,9 @@ def test_search_finds_words_below_the_top_ones(open_report):
     page.fill("#search", words[rare])
     owner = (truth.weights * truth.topics[:, rare]).argmax()
     expect(page.locator("#topics tbody tr:visible .badge")).to_have_text([str(owner)])
+
+
+def test_other_documents_show_their_own_shares(open_report):
+    page = open_report(shares=np.tile([0.1, 0.2, 0.7], (N, 1)))
+    expect(page.locator(".here")).to_have_text(["10.0% here", "20.0% here", "70.0% here"])
+    expect(open_report(shares=np.tile(TOY.weights, (N, 1))).locator(".here")).to_have_count(0)

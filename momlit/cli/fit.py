@@ -56,7 +56,7 @@ def earlier_names(folder: Path, fitted: FittedTopics, console: Console) -> list[
     console.note(f"The topics are new, so the earlier names are dropped: {listed}.")
     return None
 
-# %% ../../nbs/cli/06_fit.ipynb #3a55a508
+# %% ../../nbs/cli/06_fit.ipynb #dd501be0
 @dataclass(frozen=True)
 class Judged:
     """Each document's shares, each topic's stability, and the report that shows both."""
@@ -78,6 +78,10 @@ def judge(
     console.progress("checking stability")
     if reporting.assess:
         stability = assess(fitted, corpus, n_jobs=running.jobs, progress=console.progress)
+    elif saved := fitted.settings.get(
+        "stability"
+    ):  # it describes the fit, whatever these documents are
+        stability = Table(saved)
     else:
         stability = split_half(fitted, corpus, n_jobs=running.jobs)
     if warning := verdict(stability):
@@ -93,7 +97,7 @@ def judge(
     )
     return Judged(shares if shown is corpus else None, stability, report)
 
-# %% ../../nbs/cli/06_fit.ipynb #63ae251d
+# %% ../../nbs/cli/06_fit.ipynb #3a97e3f8
 def finish(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -112,6 +116,8 @@ def finish(
         rows = document_rows(
             corpus, judged.shares, corpus.metadata if keep_columns else None, fitted.names
         )
+    measured = {name: judged.stability[name].tolist() for name in judged.stability}
+    fitted = replace(fitted, settings=fitted.settings | {"stability": measured})
     files = save_results(folder, fitted, rows, judged.report)
     print_topics(
         console,

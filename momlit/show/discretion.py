@@ -3,15 +3,16 @@
 # %% auto #0
 __all__ = ['MAX_COLUMNS', 'without_folders', 'chart_columns', 'is_time']
 
-# %% ../../nbs/show/03_discretion.ipynb #eef47d7f
+# %% ../../nbs/show/03_discretion.ipynb #b6ea556a
 import re
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
-from ..evaluation.columns import Column, read_column
+from ..evaluation.columns import Column, UnclearDates, read_column
 from ..evaluation.groups import MAX_GROUPS, Groups, are_times, group
 
 # %% ../../nbs/show/03_discretion.ipynb #9611adb8
@@ -77,7 +78,7 @@ def _groups(
         raise ValueError(objection)
     return group(column, min_size=min_size, tokens=corpus.summary.tokens_kept)
 
-# %% ../../nbs/show/03_discretion.ipynb #c2f0b0a8
+# %% ../../nbs/show/03_discretion.ipynb #b2c3e950
 def chart_columns(
     corpus: Corpus, columns: Sequence[str] | None, excerpts: bool, day_first: bool | None = None
 ) -> tuple[dict[str, Groups], dict[str, str]]:
@@ -93,8 +94,10 @@ def chart_columns(
         except (ValueError, NotImplementedError) as error:
             if columns is not None:
                 raise ValueError(f"Column {name!r} cannot be charted. {error}") from error
+            if isinstance(error, UnclearDates):
+                warnings.warn(f"Column {name!r} is not charted. {error}", stacklevel=2)
             # A library's message may quote a value.
-            ours = type(error) is ValueError
+            ours = type(error) in (ValueError, UnclearDates)
             skipped[name] = str(error).rstrip(".") if ours else "its values cannot be read"
     if columns is not None:
         return charted, skipped

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_SIZE', 'MAX_TREND_POINTS', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #dc4847f9
+# %% ../../nbs/show/05_report.ipynb #ee95eb75
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
@@ -27,6 +27,7 @@ from momlit.show.contents import (
     document_entries,
     searchable_words,
     settings_entry,
+    shares_here,
     stability_entries,
     topic_entries,
     trend_entry,
@@ -45,7 +46,7 @@ def _template() -> jinja2.Template:
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.from_string(page, {"style": style, "script": script, "digest": digest})
 
-# %% ../../nbs/show/05_report.ipynb #dc0162ea
+# %% ../../nbs/show/05_report.ipynb #c263960f
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
@@ -85,6 +86,8 @@ def _gather(
     more = searchable_words(fitted) if excerpts else [""] * len(topics)
     for topic, lead, typical, words in zip(topics, leads.tolist(), documents, more, strict=True):
         topic.update(leads=lead, documents=typical, more=words)
+    for topic, share in zip(topics, shares_here(fitted, corpus, shares), strict=False):
+        topic.update(here=share)
     trends = [trend_entry(name, groups, corpus, shares) for name, groups in charted.items()]
     return {"topics": topics, "trends": trends, "skipped": skipped}
 

@@ -282,6 +282,7 @@ function showTopic(j) {
   const topic = topics[j];
   const facts = [
     `Size ${percent(topic.weight)}${"weight_low" in topic ? ` (${percent(topic.weight_low)} to ${percent(topic.weight_high)})` : ""}`,
+    ...("here" in topic ? [`${percent(topic.here)} of these documents`] : []),
     `leading topic in ${whole(topic.leads)} of ${counted(read, "document")}`,
     "stability" in topic && `stability ${topic.stability.toFixed(2)}`,
   ].filter(Boolean).join(" · ");

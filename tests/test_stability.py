@@ -124,3 +124,11 @@ def test_bad_requests_are_refused():
     ]:
         with pytest.raises(ValueError, match=message):
             assess(fitted, data, **options)
+
+
+def test_one_unlucky_split_of_a_small_corpus_does_not_condemn_a_topic(monkeypatch):
+    counts = simulate(random_mixture(2, 50), [10] * 200)
+    scores = [[0.0, 0.9], [0.8, 0.1], [0.7, 0.2]]
+    splits = ((np.array(score), None) for score in scores)
+    monkeypatch.setattr("momlit.evaluation.stability._splits", lambda *arguments: splits)
+    assert split_half(fit_topics(counts, 2), counts)["stability"].tolist() == [0.7, 0.2]

@@ -176,7 +176,7 @@ def _with_room(fitted: FittedTopics, engine: Engine) -> int:
         trial = next(make_trials(*engine.sample(200_000), engine.threads, rng, [k]), None)
     return max(k, min((5 * k + 3) // 4, trial.spectrum.rank if trial else k))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #aa316d6a
+# %% ../../nbs/evaluation/10_stability.ipynb #93e751cc
 def split_half(
     fitted: Any,
     data: Any,
@@ -185,14 +185,16 @@ def split_half(
     n_jobs: int | None = -1,
     random_state: Seed = 0,
 ) -> Table:
-    """Each topic's `stability`, from 0 to 1, by one split of the documents that it was fitted on."""
+    """Each topic's `stability`, from 0 to 1, by splitting the documents that it was fitted on."""
     fitted = as_fitted(fitted)
     tokens = max(2_000_000, 40_000 * fitted.n_topics)
     engine, parts = _open(fitted, data, sample_weight, n_jobs)
     splits = _splits(
         fitted, _with_room(fitted, engine), engine, parts, tokens, n_jobs, random_state
     )
-    return Table({"topic": np.arange(fitted.n_topics), "stability": next(splits)[0]})
+    repeats = 3 if engine.n_tokens * fitted.n_topics <= 2_000_000 else 1
+    stability = np.median([next(splits)[0] for _ in range(repeats)], axis=0)
+    return Table({"topic": np.arange(fitted.n_topics), "stability": stability})
 
 # %% ../../nbs/evaluation/10_stability.ipynb #7530fca1
 def assess(

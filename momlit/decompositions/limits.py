@@ -21,14 +21,14 @@ def most_topics(d: int) -> int:
     """The largest k for which M3 over d words determines k generic topics."""
     return 8 if d == 6 else max(d, symmetric_rank(d) - 1)
 
-# %% ../../nbs/decompositions/12_limits.ipynb #38dcda50
+# %% ../../nbs/decompositions/12_limits.ipynb #c217b982
 def require_identifiable(k: int, d: int, whitens: bool = False) -> None:
     """Refuse more topics than d words determine, or than a method that whitens can find."""
     if k > (limit := most_topics(d)):
         raise TooManyTopics(
             f"{d} words determine at most {limit} topics, not {k}: the decomposition of the third "
             f"moment is unique only below Rs = {symmetric_rank(d)} (R° = {expected_rank(d)} is for "
-            f"tensors without symmetry). Use more words, or ask for at most {limit} topics with "
+            f"tensors without symmetry). Use more words, or ask for fewer topics, at most {limit}, with "
             'method="auto", "newton" or "aoadmm".',
             limit,
         )

@@ -3,14 +3,13 @@
 # %% auto #0
 __all__ = ['GLANCE', 'POWER_STEPS', 'SETTLED', 'LARGEST_TENSOR', 'StartMoments', 'find_axes', 'axes_by_terms']
 
-# %% ../../nbs/fitting/04_axes.ipynb #08fba568
+# %% ../../nbs/fitting/04_axes.ipynb #6258b486
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..decompositions.orthogonal_power import contract, guess_axes, iterate, polar
-from ..decompositions.whitening import whiten
+from ..decompositions.orthogonal_power import contract, iterate, polar
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.tall import by_rows
 from .concentration import alpha0_from_skew

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_request', 'check_memory', 'check_data']
 
-# %% ../../nbs/fitting/12_checks.ipynb #486cfd0d
+# %% ../../nbs/fitting/12_checks.ipynb #afb119a5
 from bisect import bisect
 from numbers import Integral, Real
 from typing import Any
@@ -13,7 +13,6 @@ import numpy as np
 from ..decompositions.dispatch import METHODS
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Block, Engine, Sums
-from ..engine.choice import open_engine
 
 # %% ../../nbs/fitting/12_checks.ipynb #af3bc286
 def check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:

@@ -48,7 +48,7 @@ def as_rows(columns: Array, k: int, threads: int = 1) -> Matrix:
     topics *= 1 / topics.sum(axis=1, keepdims=True)
     return topics
 
-# %% ../../nbs/fitting/01_fitted.ipynb #78162c06
+# %% ../../nbs/fitting/01_fitted.ipynb #ba33bba0
 @dataclass(frozen=True, eq=False)
 class FittedTopics:
     """The result of a fit, the heaviest topic first."""
@@ -76,7 +76,7 @@ class FittedTopics:
     def log_columns(self) -> Matrix:
         """log(a_jr / max_j a_jr), as the kernels read it. The shift keeps long sums precise."""
         ratios: Matrix = self.columns / self.columns.max(axis=1, keepdims=True)
-        return np.log(ratios.clip(min=1e-30))
+        return np.asarray(np.log(ratios.clip(min=1e-30)))
 
     def top_words(self, n_top: int = 10) -> list[list[str]]:
         """Each topic's most probable words. Without a vocabulary, column 7 is called "x7"."""

@@ -3,13 +3,12 @@
 # %% auto #0
 __all__ = ['by_moments']
 
-# %% ../../nbs/fitting/13_pure.ipynb #ea9ece53
+# %% ../../nbs/fitting/13_pure.ipynb #5083e89e
 import numpy as np
 
 from ..decompositions.dispatch import decompose
 from ..decompositions.whitening import TooManyTopics, whiten
 from ..engine.blocks import Array, Block, Engine, Sums, to_numpy
-from ..engine.choice import open_engine
 from .concentration import alpha0_from_skew
 from ..mixture.model import Mixture, normalised
 from ..moments.dense import DenseMoments

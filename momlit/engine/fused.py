@@ -11,7 +11,7 @@ from torch import Tensor
 
 from .gather import plain_gather
 
-# %% ../../nbs/engine/17_fused.ipynb #3ed7432d
+# %% ../../nbs/engine/17_fused.ipynb #617e9ea4
 @triton.jit(do_not_specialize=["fours"])
 def _gather(
     starts: tl.tensor,
@@ -25,21 +25,22 @@ def _gather(
     TALL: tl.constexpr,
     WIDE: tl.constexpr,
 ) -> None:
-    row, width, columns = tl.program_id(0).to(tl.int64), 4 * fours, tl.arange(0, WIDE)[None, :]
+    row, width, columns = tl.program_id(0).to(tl.int64), 4 * fours, tl.arange(0, WIDE)
     at, end, inside = tl.load(starts + row), tl.load(starts + row + 1), columns < width
     if RATIOS:
         mine = tl.load(own + row * width + columns, inside, 0.0)
     sums = tl.zeros((TALL, WIDE), tl.float32)
     while at < end:
-        entries = at + tl.arange(0, TALL)[:, None]
+        entries = at + tl.arange(0, TALL)
         live = entries < end
         others, x = tl.load(indices + entries, live, 0), tl.load(values + entries, live, 0.0)
-        tile = tl.load(matrix + others.to(tl.int64) * width + columns, live & inside, 0.0)
+        places = others.to(tl.int64)[:, None] * width + columns[None, :]
+        tile = tl.load(matrix + places, live[:, None] & inside[None, :], 0.0)
         if RATIOS:
-            x /= tl.where(live, tl.sum(tile * mine, 1, keep_dims=True), 1.0)
-        sums += x * tile
+            x /= tl.where(live, tl.sum(tile * mine[None, :], 1), 1.0)
+        sums += x[:, None] * tile
         at += TALL
-    tl.store(out + row * width + columns, tl.sum(sums, 0, keep_dims=True), inside)
+    tl.store(out + row * width + columns, tl.sum(sums, 0), inside)
 
 # %% ../../nbs/engine/17_fused.ipynb #b61b7ffe
 TILE, WARPS, WIDEST = 1024, 1, 4096  # numbers in a tile, groups of 32 threads that share it

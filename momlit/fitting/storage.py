@@ -74,7 +74,7 @@ def _fitted(about: dict[str, Any], topics: Any, weights: Any) -> FittedTopics:
     parts = {name: about[name] for name in ("model", "alpha0", "vocabulary", "names", "settings")}
     return FittedTopics(topics, weights, text=text, **parts)
 
-# %% ../../nbs/fitting/20_storage.ipynb #c493090e
+# %% ../../nbs/fitting/20_storage.ipynb #524ab9ea
 class ModelFileError(ValueError):
     """A file is not a model that this momlit can load."""
 
@@ -89,7 +89,7 @@ def _read_about(archive: zipfile.ZipFile, path: FilePath) -> dict[str, Any]:
     if about["version"] > VERSION:
         raise ModelFileError(
             f"{path} has format version {about['version']}, from a newer momlit. "
-            f"This one reads version {VERSION}. Upgrade with: pip install --upgrade momlit"
+            f"This one reads version {VERSION}. Upgrade momlit to open it."
         )
     return about
 

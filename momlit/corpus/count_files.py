@@ -40,7 +40,7 @@ def read_pairs(path: Path, svmlight: bool = False, encoding: str | None = None) 
     shape = (len(lengths) - 1, int(words.max(initial=-1)) + 1)
     return csr_array((values, words.astype(np.int64), np.cumsum(lengths)), shape=shape)
 
-# %% ../../nbs/corpus/13_count_files.ipynb #0f4fb187
+# %% ../../nbs/corpus/13_count_files.ipynb #2eda9541
 def read_entries(path: Path, encoding: str | None = None) -> csr_array:
     """Read a Matrix Market or UCI file as counts of shape (n, d)."""
     from scipy.io import mminfo, mmread
@@ -55,7 +55,7 @@ def read_entries(path: Path, encoding: str | None = None) -> csr_array:
         n, d, n_entries = mminfo(io.BytesIO(content))[:3]
         if max(n, d, n_entries) > len(content) + 10**7:
             raise ValueError("The header promises far more than the file holds")
-        return coo_array(mmread(io.BytesIO(content))).tocsr()
+        return coo_array(mmread(io.BytesIO(content), spmatrix=False)).tocsr()
     except (ValueError, OverflowError) as error:
         raise ValueError(f"The counts cannot be read ({error}). Export them again.") from error
 

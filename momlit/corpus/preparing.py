@@ -41,7 +41,7 @@ from .streams import BATCH_SIZE
 from .surveying import Measure, Options, Survey, choose_words, count_part, merge_stream
 from .vocabulary import Tally, tally
 from ..engine.cluster import cluster_threads, in_order, is_dask, share, submit
-from ..engine.parts import Progress
+from ..engine.parts import Progress, silent
 from ..engine.threads import count_threads, in_threads
 
 # %% ../../nbs/corpus/25_preparing.ipynb #2c1239f1
@@ -163,7 +163,7 @@ def prepare_source(
         write_corpus(read_source(source, text, id, weights, usual, n_words, **options)[0], path)
         return open_prepared(path, client)
     checked, threads = Options(**options), min(count_threads(n_jobs), 4)
-    progress = progress or (lambda stage, done, total: None)
+    progress = progress or silent
     with drafting(path, list(source.files.values())) as draft:
         check_shared(client, draft)
         tables = _full(read_batches(source, text, id, weights, usual, batch_size), batch_size)

@@ -18,7 +18,7 @@ from .counts import as_counts, as_weights
 from .device import DeviceBlock, upload, upload_counts
 from .disk import DiskEngine
 from .gather import DeviceRows, offsets
-from .parts import ENTRIES_PER_ROW, Parts, Progress, load_block, locate
+from .parts import ENTRIES_PER_ROW, Parts, Progress, load_block, locate, silent
 from .threads import count_threads
 from ..mixture.model import Indices, Vector
 
@@ -56,7 +56,7 @@ class GpuEngine(Engine):
     ) -> None:
         self.starts, self.shape, self.device = starts, (int(starts[-1]), n_words), device
         self.threads, self.room, self.passes = count_threads(n_jobs), room_on(device), 0
-        self.progress = progress or (lambda stage, done, total: None)
+        self.progress = progress or silent
         self.held: dict[int, DeviceBlock] = {}
         self.states: list[MutableMapping[str, np.ndarray]] = [{} for _ in starts[1:]]
 

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['BLOCK_ENTRIES', 'ENTRIES_PER_WORD', 'ENTRIES_PER_ROW', 'WORK_PER_ROW', 'Progress', 'Rows', 'Size', 'locate',
-           'useful_threads', 'block_marks', 'rows_at', 'Span', 'Parts', 'load_block', 'PartedEngine']
+           'useful_threads', 'block_marks', 'rows_at', 'silent', 'Span', 'Parts', 'load_block', 'PartedEngine']
 
 # %% ../../nbs/engine/11_parts.ipynb #846afa65
 from abc import abstractmethod
@@ -85,6 +85,10 @@ def block_marks(entries: int, shape: tuple[int, int], threads: int) -> Indices:
 def rows_at(counts: csr_array, marks: Indices) -> Indices:
     """The first row after each amount of work."""
     return np.searchsorted(counts.indptr + WORK_PER_ROW * np.arange(len(counts.indptr)), marks)
+
+
+def silent(stage: str, done: int, total: int | None) -> None:
+    """The `Progress` of a caller who wants none."""
 
 # %% ../../nbs/engine/11_parts.ipynb #9352bd1e
 def _apply(work: Callable[[Rows, Any], Any], read: Any, item: Any, argument: Any) -> Any:
@@ -211,7 +215,7 @@ class PartedEngine(Engine):
         self.parts, self.shape, self.passes, self.subject = parts, parts.shape, 0, "the corpus"
         self.weights = None if sample_weight is None else as_weights(sample_weight, self.shape[0])
         self.threads = useful_threads(count_threads(n_jobs), parts.entries, parts.n_words)
-        self.progress = progress or (lambda stage, done, total: None)
+        self.progress = progress or silent
         self.open()
 
     @abstractmethod

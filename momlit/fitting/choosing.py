@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.blocks import Engine
-from ..engine.parts import Progress
+from ..engine.parts import Progress, silent
 from ..engine.threads import serial_blas
 from .held_out import Trial, make_trials
 from .spectrum import FEW_WORDS, SIGNIFICANT, WIDTHS, Spectrum, whole_spectrum
@@ -147,7 +147,7 @@ def choose(
     progress: Progress | None = None,
 ) -> tuple[int, str, dict[str, Any]]:
     """Settle whichever of `n_topics` and `model` is "auto". Returns both, and the evidence."""
-    rng, progress = np.random.default_rng(random_state), progress or (lambda *_: None)
+    rng, progress = np.random.default_rng(random_state), progress or silent
     progress("choosing", 0, None)
     k = None if n_topics == "auto" else int(n_topics)
     evidence: dict[str, Any] = {"rule": "given" if k else "sweep", "documents": 0}

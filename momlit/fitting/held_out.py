@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, vstack
 from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whitened_tensor
 from ..engine.memory import MemoryEngine
+from ..engine.parts import silent
 from .axes import find_axes
 from .em import refine_lda
 from .fitted import FittedTopics
@@ -81,8 +82,8 @@ class Trial:
         axes = find_axes(first @ leading.forward, self.core[:k, :k, :k].copy(), alpha0, guess)
         start = start_from_axes(self.training.put(leading.backward), axes)
         if model == "single":
-            return refine_single(self.training, start.mixture(), lambda *_: None, anneal=False)
-        return refine_lda(self.training, start, None, lambda *_: None)
+            return refine_single(self.training, start.mixture(), silent, anneal=False)
+        return refine_lda(self.training, start, None, silent)
 
     def gains(self, fitted: FittedTopics) -> Vector:
         """Each held-out document's part of the gain. Words unseen in training do not count."""

@@ -16,7 +16,7 @@ from ..decompositions.auto import choose_method
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
 from ..engine.choice import check_device, open_engine
-from ..engine.parts import Progress
+from ..engine.parts import Progress, silent
 from ..engine.threads import serial_blas
 from .checks import check_data, check_memory, check_request
 from .pure import by_moments
@@ -84,7 +84,7 @@ def fit_topics(
     check_request(n_topics, model, alpha0, method)
     asked = {"n_topics": n_topics, "model": model, "alpha0": alpha0, "method": method}
     settings: dict[str, Any] = asked | {"refine": refine, "random_state": random_state}
-    progress, given = progress or (lambda *_: None), None if alpha0 == "auto" else float(alpha0)
+    progress, given = progress or silent, None if alpha0 == "auto" else float(alpha0)
     check_device(device)
     corpus = None if isinstance(data, Engine) or issparse(data) else as_corpus(data)
     with serial_blas():

@@ -17,7 +17,7 @@ from ..corpus.large import LargeCorpus
 from ..corpus.settings import TextSettings, keys_of
 from ..corpus.words import GAP, fold
 from ..engine.choice import open_engine
-from ..engine.parts import Progress
+from ..engine.parts import Progress, silent
 from ..engine.threads import serial_blas
 from .em import refine_lda
 from .fitted import FittedTopics
@@ -144,7 +144,7 @@ def update_topics(
     else:
         start = Mixture(old, fitted.weights)
         start = _with_new_themes(start, found) if n_new else start
-        progress = progress or (lambda stage, done, total: None)
+        progress = progress or silent
         with serial_blas():
             if fitted.model == "single":
                 found = refine_single(engine, start, progress, anneal=False)

@@ -9,7 +9,7 @@ __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixt
            'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half', 'typical_documents', 'umass',
            'update_topics', 'word_topics', 'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #387437fc
+# %% ../nbs/sklearn_api/99_init.ipynb #5064e4e4
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -22,9 +22,10 @@ if TYPE_CHECKING:
     from momlit.corpus.reading import read_corpus
     from momlit.corpus.settings import TextSettings
     from momlit.decompositions.dispatch import decompose
+    from momlit.evaluation.intervals import assess
     from momlit.evaluation.meaning import describe, typical_documents, word_topics
     from momlit.evaluation.metrics import diversity, hold_out, npmi, perplexity, umass
-    from momlit.evaluation.stability import assess, split_half
+    from momlit.evaluation.stability import split_half
     from momlit.evaluation.table import Table
     from momlit.evaluation.trends import shares_across, shares_over
     from momlit.fitting.fitted import FittedTopics
@@ -70,7 +71,8 @@ else:
             "decompositions.dispatch": ["decompose"],
             "evaluation.meaning": ["describe", "typical_documents", "word_topics"],
             "evaluation.metrics": ["diversity", "hold_out", "npmi", "perplexity", "umass"],
-            "evaluation.stability": ["assess", "split_half"],
+            "evaluation.intervals": ["assess"],
+            "evaluation.stability": ["split_half"],
             "evaluation.table": ["Table"],
             "evaluation.trends": ["shares_across", "shares_over"],
             "fitting.fitted": ["FittedTopics"],
@@ -104,7 +106,7 @@ else:
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #104c105b
+# %% ../nbs/sklearn_api/99_init.ipynb #00782bf3
 _all_ = [
     "Corpus",
     "DenseMoments",

@@ -4,8 +4,8 @@ from scipy.sparse import vstack
 
 from momlit.corpus.corpus import Corpus
 from momlit.engine.memory import MemoryEngine
-from momlit.evaluation import stability
-from momlit.evaluation.stability import STABLE, assess, split_half, verdict
+from momlit.evaluation.intervals import assess, sampling_variance
+from momlit.evaluation.stability import STABLE, Splitter, split_half, verdict
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import match_topics, matched_error
 from momlit.mixture.generator import random_mixture, simulate
@@ -96,8 +96,9 @@ def test_passages_of_one_document_stay_together():
 def test_small_samples_give_the_variance_of_the_whole():
     counts = simulate(random_mixture(3, 100), np.full(20_000, 20))
     fitted = fit_topics(counts, 3, model="single")
-    splits = stability._splits(fitted, 3, MemoryEngine(counts), None, 20_000, 1, 0)
-    variance = np.mean([next(splits)[1] for _ in range(20)])
+    splitter = Splitter(fitted, counts, None, 20_000, 1, 0)
+    weights = np.vstack([splitter.split(3)[1] for _ in range(20)])
+    variance = sampling_variance(splitter, weights).mean()
     assert variance == pytest.approx(1 / (4 * 20_000), rel=0.4)
 
 
@@ -126,9 +127,36 @@ def test_bad_requests_are_refused():
             assess(fitted, data, **options)
 
 
-def test_one_unlucky_split_of_a_small_corpus_does_not_condemn_a_topic(monkeypatch):
-    counts = simulate(random_mixture(2, 50), [10] * 200)
-    scores = [[0.0, 0.9], [0.8, 0.1], [0.7, 0.2]]
+@pytest.mark.parametrize(
+    ("length", "scores", "expected"),
+    [
+        (10, [[0.8, 0.9], [0.0, 0.1], [0.7, 0.2]], [0.7, 0.2]),
+        (10_000, [[0.0, 0.9], [0.8, 0.9], [0.7, 0.8]], [0.7, 0.9]),
+        (10_000, [[0.0, 0.9], [0.2, 0.7]], [0.1, 0.8]),
+        (10_000, [[0.6, 0.9]], [0.6, 0.9]),
+    ],
+)
+def test_one_unlucky_split_does_not_condemn_a_topic(monkeypatch, length, scores, expected):
+    counts = simulate(random_mixture(2, 50), [length] * 120)
     splits = ((np.array(score), None) for score in scores)
-    monkeypatch.setattr("momlit.evaluation.stability._splits", lambda *arguments: splits)
-    assert split_half(fit_topics(counts, 2), counts)["stability"].tolist() == [0.7, 0.2]
+    monkeypatch.setattr(Splitter, "split", lambda *arguments: next(splits))
+    np.testing.assert_allclose(split_half(fit_topics(counts, 2), counts)["stability"], expected)
+
+
+def test_no_split_loses_a_sound_topic_among_many_more_subjects():
+    truth = Mixture(random_mixture(16, 800).topics, np.full(16, 1 / 16))
+    counts = simulate(truth, np.full(4000, 20))
+    fitted = fit_topics(counts, 10, model="single")
+    pure = matched_error(fitted.topics, truth.topics) < 0.2
+    splitter = Splitter(fitted, counts, None, 10**6, 1, 0)
+    assert min(splitter.split(splitter.room)[0][pure].min() for _ in range(8)) > 0.8
+
+
+def test_intervals_allow_for_the_bias_of_very_short_documents():
+    hits = []
+    for seed in range(10):
+        truth = random_mixture(5, 200, random_state=seed)
+        counts = simulate(truth, np.full(20_000, 5), 0.5, seed + 100)
+        fitted = fit_topics(counts, 5)
+        hits.append(covered(truth, fitted, assess(fitted, counts, n_resamples=4)))
+    assert np.mean(hits) >= 0.8

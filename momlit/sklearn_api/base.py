@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['TopicModel']
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #c751195d
+# %% ../../nbs/sklearn_api/04_base.ipynb #67b49bd3
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,8 +17,8 @@ from ..engine.blocks import Block, Engine, to_numpy
 from ..engine.choice import open_engine
 from ..engine.counts import as_weights
 from ..engine.parts import Progress
+from ..evaluation.intervals import assess
 from ..evaluation.metrics import log_likelihood
-from ..evaluation.stability import assess
 from ..evaluation.table import Table
 from ..fitting.held_out import split_tokens
 from ..fitting.inference import infer, leading_topics
@@ -68,7 +68,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #df2b2d7e
+# %% ../../nbs/sklearn_api/04_base.ipynb #3292cbe7
 class TopicModel(TransformerMixin, _Protocol):
     """What `LDA` and `SingleTopicModel` share."""
 

@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import lzma
 import sys
 
 import numpy as np
@@ -15,9 +16,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy.io import mmwrite
 from scipy.sparse import coo_array
+from xopen import xopen
 
 from momlit.corpus import reading, streams
-from momlit.corpus.count_files import read_pairs
 from momlit.corpus.reading import read_batches, read_corpus, read_whole
 from momlit.corpus.sources import Layout, open_source
 
@@ -92,6 +93,17 @@ SAVED = {
     "blank rows.csv": as_csv([*ROWS[:2], [], ["", "", ""], [" "], *ROWS[2:], [], []]),
     "empty columns.csv": as_csv([["", *row, ""] for row in ROWS]),
     "totals.csv": as_csv([*ROWS, ["Total", "4", ""]]),
+    "fenced.csv": f"```csv\n{CLEAN}```\n",
+    "units.csv": as_csv([ROWS[0], ["(number)", "", ""], *ROWS[1:]]),
+    "second header.csv": as_csv([ROWS[0], ["", "", "Open-Ended Response"], *ROWS[1:]]),
+    "query.csv": as_csv([ROWS[0], ["--", "------", "----"], *ROWS[1:], [], ["(4 rows affected)"]]),
+    "details.csv": as_csv([["Survey", "Spring"], ["ID", "4711"], [], *ROWS]),
+    "remarks.csv": as_csv([*ROWS, ["Total", "4", ""], [], ["Exported on 3 May", "", ""]]),
+    "pasted.csv": as_csv(ROWS[:3]).encode("utf-8-sig")
+    + as_csv([ROWS[0], *ROWS[3:]]).encode("utf-8-sig"),
+    "tabs.xls": as_csv(ROWS, delimiter="\t"),
+    "unpacked.csv.gz": CLEAN,
+    "nested.json": json.dumps({"message": "All is well", "response": {"n": 4, "docs": RECORDS}}),
     "spaced names.csv": as_csv([["ID ", "region", " Text"], *ROWS[1:]]),
     "no suffix": CLEAN,
     "lines.jsonl": JSON_LINES,
@@ -136,6 +148,47 @@ def test_the_fullest_sheet_is_read_unless_one_is_named(tmp_path):
         read_corpus(path, sheet="Answers")
 
 
+def test_a_sheet_of_figures_is_not_the_fullest(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Figures=[[1.2345] * 9] * 99, Data=ROWS)
+    assert_clean(read_corpus(path))
+    assert_clean(read_corpus(path, sheet="data"))
+
+
+def test_zstandard(tmp_path):
+    with xopen(tmp_path / "a.jsonl.zst", "wt", threads=0) as stream:
+        stream.write(JSON_LINES)
+    assert_clean(read_corpus(tmp_path / "a.jsonl.zst"))
+
+
+@pytest.mark.parametrize("text", ["café", "Müller", "señor año", "São João não", "x ~{ab~} y"])
+def test_one_odd_word_in_a_windows_file(tmp_path, text):
+    rows = [["id", "text"], *enumerate(["The oven is slow\\n\\n  -- Bo"] * 50 + [text])]
+    assert table_of(write(tmp_path / "a.csv", as_csv(rows).encode("cp1252")))[-1]["text"] == text
+
+
+def test_a_named_encoding_still_drops_the_byte_order_mark(tmp_path):
+    assert_clean(read_corpus(write(tmp_path / "a.csv", SAVED["mark.csv"]), encoding="UTF8"))
+
+
+def test_a_mail_is_its_subject_and_its_body(tmp_path):
+    head = "From: bo@example.org\nSubject: Oven\nContent-Transfer-Encoding: base64\n"
+    write(tmp_path / "a.eml", head + "\nc2xvdyBjYWbDqQ==\n")
+    assert read_corpus(tmp_path).texts == ["Oven\n\nslow café"]
+
+
+@pytest.mark.parametrize(("key", "named"), [("text", None), ("body", None), ("story", "story")])
+def test_a_folder_with_one_record_in_each_json_file(tmp_path, key, named):
+    for number, text in enumerate(["slow oven", "loud fan"]):
+        write(tmp_path / f"{number}.json", json.dumps({key: text, "tags": ["kitchenware"]}))
+    assert read_corpus(tmp_path, named).texts == ["slow oven", "loud fan"]
+
+
+def test_columns_keep_their_first_spelling(tmp_path):
+    write(tmp_path / "1.csv", as_csv(ROWS[:3]))
+    write(tmp_path / "2.csv", as_csv([["ID", "Region", "TEXT"], *ROWS[3:]]))
+    assert_clean(read_corpus(tmp_path))
+
+
 def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Data=[["id", "text"], [123456789012, "fine oven"]])
     assert read_corpus(path).ids == ["123456789012"]
@@ -157,6 +210,21 @@ def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
         ('id\ttext\n1\t"Great" oven\n2\tToo loud\n', ['"Great" oven', "Too loud"]),
         ('id\ttext\n1\t"Great oven\n2\tA pan of 12"\n', ['"Great oven', 'A pan of 12"']),
         ("id,text\n1,NA\n2,null\n", ["NA", "null"]),
+        ("```\nopinion\nToo dear\n```\n", ["Too dear"]),
+        ("# Exported: today\n# By: us\nopinion\nToo dear\n", ["Too dear"]),
+        (",0\n0,Too dear\n1,Too loud\n", ["Too dear", "Too loud"]),
+        ("Too dear,1\nToo loud,4\n", ["Too dear", "Too loud"]),
+        ("1,comment,Too dear by far\n2,comment,Too loud\n", ["Too dear by far", "Too loud"]),
+        (
+            "However I try it will not heat\nToo dear\n",
+            ["However I try it will not heat", "Too dear"],
+        ),
+        (
+            "Name,Anything else that we ought to know\n" + "Bo,Too dear by far\n" * 3,
+            ["Too dear by far"] * 3,
+        ),
+        ("stars,text\nn/a,\n1,Too dear\n2,Too loud\n", ["", "Too dear", "Too loud"]),
+        ("stars,text\nunsure,Fine\n1,Too dear\n2,Too loud\n", ["Fine", "Too dear", "Too loud"]),
         ("id,text,text2\n1,Too dear\n", ["Too dear"]),
     ],
 )
@@ -247,6 +315,13 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.json", "[]", {}, "no documents"),
         ("a.csv", "id,text\n1,good, but dear\n", {}, "Row 2 has 3 cells"),
         ("a.csv", 'id,text\n1,fine\n2,"cut sho', {}, "Row 3 has a quotation mark"),
+        ("a.csv", "id,text\n1,the oven\nis slow\n2,fan\n3,pan\n", {}, "Row 3 .* line break"),
+        ("a.csv", "Spring survey\n\nopinion\nToo dear\n", {}, "Row 1 or row 3"),
+        ("a.csv", "w;text\n1.250;oven\n0,5;fan\n", {"weights": "w"}, "1.250 is ambiguous"),
+        ("a.csv", "w;text\n1,250.5;oven\n0,5;fan\n", {"weights": "w"}, "ambiguous"),
+        ("a.csv.gz", gzip.compress(CLEAN.encode())[:10] + b"\xff" * 99, {}, "damaged"),
+        ("a.csv.xz", lzma.compress(CLEAN.encode())[:30] + b"\xff" * 99, {}, "damaged"),
+        ("a.zip", "PK", {}, "Unpack it"),
         ("a.csv", "liked,disliked\nfine oven,loud fan\n", {}, "'liked', 'disliked'"),
         ("a.csv", CLEAN, {"text": "body"}, "'id', 'region', 'text'"),
         ("a.csv", 'w,text\n"1,250",oven\n', {"weights": "w"}, "ambiguous"),
@@ -375,7 +450,8 @@ def test_the_vocabulary_of_another_corpus_is_not_borrowed(tmp_path):
 
 def test_svmlight_may_count_from_zero(tmp_path):
     path = write(tmp_path / "a.svmlight", "# by scikit-learn\n1 0:2 2:1 # first\n")
-    assert read_pairs(path, svmlight=True).toarray().tolist() == [[2, 0, 1]]
+    assert read_corpus(path).counts.toarray().tolist() == [[2, 0, 1]]
+    assert read_corpus(write(path, "1 2:1\n"), zero_based=True).shape == (1, 3)
 
 
 def test_several_columns_make_one_text(tmp_path):

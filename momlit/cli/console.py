@@ -16,7 +16,7 @@ def one_line(text: object) -> str:
     """The text without line breaks or control characters."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+", " ", str(text))
 
-# %% ../../nbs/cli/01_console.ipynb #e3ab3128
+# %% ../../nbs/cli/01_console.ipynb #60bcfbfe
 COMPILING = "Compiling momlit's kernels for this computer. This takes a few seconds, only once."
 
 
@@ -25,6 +25,7 @@ class Console:
 
     def __init__(self, quiet: bool = False) -> None:
         self.quiet = quiet
+        self.bars = not quiet and sys.stderr.isatty()
         self.notes: list[str] = []
         self._bar: Any = None
         self._stage: tuple[str, int | None] | None = None
@@ -41,7 +42,7 @@ class Console:
         """Show how far the current stage has come."""
         if stage == "compiling":
             self.note(COMPILING)
-        if self.quiet or not sys.stderr.isatty():
+        if not self.bars:
             return
         if self._bar is None:
             self._bar = _start_bar()

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['default_folder', 'earlier_names', 'Judged', 'judge', 'finish', 'run_fit']
 
-# %% ../../nbs/cli/06_fit.ipynb #a4dc8a6c
+# %% ../../nbs/cli/06_fit.ipynb #10f5ba78
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
@@ -56,7 +57,7 @@ def earlier_names(folder: Path, fitted: FittedTopics, console: Console) -> list[
     console.note(f"The topics are new, so the earlier names are dropped: {listed}.")
     return None
 
-# %% ../../nbs/cli/06_fit.ipynb #dd501be0
+# %% ../../nbs/cli/06_fit.ipynb #cd4800fa
 @dataclass(frozen=True)
 class Judged:
     """Each document's shares, each topic's stability, and the report that shows both."""
@@ -70,7 +71,8 @@ def judge(
     fitted: FittedTopics, corpus: Corpus, reporting: Reporting, running: Running, console: Console
 ) -> Judged:
     """Describe a corpus with a model, and find out how far its topics can be trusted."""
-    from momlit.evaluation.stability import assess, split_half, verdict
+    from momlit.evaluation.intervals import assess
+    from momlit.evaluation.stability import split_half, verdict
 
     console.progress("inferring shares")
     shown = sample_corpus(corpus)
@@ -78,9 +80,7 @@ def judge(
     console.progress("checking stability")
     if reporting.assess:
         stability = assess(fitted, corpus, n_jobs=running.jobs, progress=console.progress)
-    elif saved := fitted.settings.get(
-        "stability"
-    ):  # it describes the fit, whatever these documents are
+    elif saved := fitted.settings.get("stability"):  # of the fit, whatever these documents are
         stability = Table(saved)
     else:
         stability = split_half(fitted, corpus, n_jobs=running.jobs)
@@ -97,7 +97,7 @@ def judge(
     )
     return Judged(shares if shown is corpus else None, stability, report)
 
-# %% ../../nbs/cli/06_fit.ipynb #3a97e3f8
+# %% ../../nbs/cli/06_fit.ipynb #40c0f0be
 def finish(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -128,8 +128,11 @@ def finish(
         files=files,
     )
     console.note(f"The results are in {folder}. Open {files['report']} in a browser.")
+    if not all(word.isascii() for words in fitted.top_words(10) for word in words):
+        model = shlex.quote(str(folder))
+        console.note(f"For tables to open in Excel, run: momlit apply {model} INPUT -o tables.xlsx")
 
-# %% ../../nbs/cli/06_fit.ipynb #c3a36eeb
+# %% ../../nbs/cli/06_fit.ipynb #10eac390
 def run_fit(
     inputs: Sequence[str],
     output: Path | None,
@@ -162,6 +165,6 @@ def run_fit(
             console.note(reason)
         named = inputs if len(inputs) <= 5 else [*inputs[:5], "..."]
         command = as_command(["momlit", "fit", *named], fitting, reading, words, weights=weights)
-        settings = fitted.settings | input_settings(reading, columns) | {"command": command}
+        settings = fitted.settings | input_settings(source, reading, columns) | {"command": command}
         fitted = replace(fitted, settings=settings, names=earlier_names(folder, fitted, console))
         finish(fitted, corpus, folder, keep_columns, reporting, running, printing, console)

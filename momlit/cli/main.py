@@ -4,7 +4,7 @@
 __all__ = ['app', 'Inputs', 'Model', 'command', 'start', 'computing', 'demo', 'fit', 'prepare', 'apply', 'show', 'rename',
            'report', 'update', 'run', 'main']
 
-# %% ../../nbs/cli/11_main.ipynb #201fa197
+# %% ../../nbs/cli/11_main.ipynb #be426537
 import gc
 import io
 import os
@@ -34,7 +34,7 @@ from momlit.cli.options import (
     with_groups,
 )
 
-# %% ../../nbs/cli/11_main.ipynb #d817d433
+# %% ../../nbs/cli/11_main.ipynb #f0f3f768
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -59,7 +59,7 @@ Model = Annotated[
     Path, typer.Argument(help="A model file, or the folder of a fit.", metavar="MODEL")
 ]
 
-# %% ../../nbs/cli/11_main.ipynb #947be351
+# %% ../../nbs/cli/11_main.ipynb #2e1ca429
 @app.callback(
     invoke_without_command=True,
     epilog=_listed(
@@ -77,7 +77,7 @@ def start(
     if context.invoked_subcommand is None:
         print(context.get_help())
 
-# %% ../../nbs/cli/11_main.ipynb #b79e5e29
+# %% ../../nbs/cli/11_main.ipynb #0b159a19
 @contextmanager
 def computing(printing: Printing) -> Iterator[Console]:
     """A console for a command that runs kernels."""
@@ -89,7 +89,7 @@ def computing(printing: Printing) -> Iterator[Console]:
     ):
         yield console
 
-# %% ../../nbs/cli/11_main.ipynb #1b986a02
+# %% ../../nbs/cli/11_main.ipynb #39353ce5
 @command("demo", "demo -k 40 -o speeches")
 def demo(
     *,
@@ -107,7 +107,7 @@ def demo(
 
         run_demo(topics, output, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #9ea4bfba
+# %% ../../nbs/cli/11_main.ipynb #c075ae67
 @command(
     "fit reviews.csv",
     "fit survey.xlsx --text Q7 --weights weight --keep-columns -o q7",
@@ -158,7 +158,7 @@ def fit(
             console,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #b30bb968
+# %% ../../nbs/cli/11_main.ipynb #e3008b2a
 @command(
     "prepare dump.jsonl.gz -o corpus",
     "prepare exports/ --text body --stem -o corpus",
@@ -192,9 +192,11 @@ def prepare(
             console,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #a7c402f9
+# %% ../../nbs/cli/11_main.ipynb #8de2fbca
 @command(
-    "apply reviews-topics/model.momlit new.csv -o shares.csv", "apply reviews-topics - < new.txt"
+    "apply reviews-topics/model.momlit new.csv -o shares.csv",
+    "apply reviews-topics reviews.csv --keep-columns -o tables.xlsx",
+    "apply reviews-topics - < new.txt",
 )
 def apply(
     *,
@@ -203,7 +205,10 @@ def apply(
     output: Annotated[
         str,
         option(
-            "The CSV file to write, or - for standard output.", "-o", "--output", metavar="FILE"
+            "The .csv or .xlsx file to write, or - for standard output.",
+            "-o",
+            "--output",
+            metavar="FILE",
         ),
     ] = "-",
     keep_columns: KeepColumns = False,
@@ -217,7 +222,7 @@ def apply(
 
         run_apply(model, inputs, output, keep_columns, reading, running, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #cf886392
+# %% ../../nbs/cli/11_main.ipynb #b1e622ce
 @command("show reviews-topics", "show reviews-topics/model.momlit --json")
 def show(*, model: Model, printing: Printing) -> None:
     """Print the topics of a saved model."""
@@ -247,7 +252,7 @@ def rename(
 
         run_rename(model, names, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #f6aec4f7
+# %% ../../nbs/cli/11_main.ipynb #49a0bd37
 @command(
     "report reviews-topics reviews.csv",
     "report reviews-topics reviews.csv --no-excerpts -o public.html",
@@ -276,7 +281,7 @@ def report(
 
         run_report(model, inputs, output, reporting, reading, running, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #2444d36e
+# %% ../../nbs/cli/11_main.ipynb #910eb0ff
 @command(
     "update may-topics may.csv june.csv -o june-topics",
     "update may-topics all.csv --new-topics 2 -o june-topics",

@@ -4,9 +4,10 @@
 __all__ = ['KeepColumns', 'Weights', 'Jobs', 'Scheduler', 'with_groups', 'option', 'number_or_auto', 'word_list', 'Reading',
            'Words', 'Fitting', 'Reporting', 'Running', 'Printing', 'as_command']
 
-# %% ../../nbs/cli/02_options.ipynb #41e751eb
+# %% ../../nbs/cli/02_options.ipynb #ef2fb2b5
 import inspect
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, is_dataclass
@@ -44,7 +45,7 @@ def option(help: str, *names: str, metavar: str | None = None, **more: Any) -> A
     """Declare an option, with its help first."""
     return Option(*names, help=help, metavar=metavar, **more)
 
-# %% ../../nbs/cli/02_options.ipynb #cb229637
+# %% ../../nbs/cli/02_options.ipynb #590287ba
 def number_or_auto(value: str, name: str, whole: bool = False) -> int | float | str:
     """Read "auto", or a number above zero. `5` is an int and `0.5` a float."""
     if value.lower() == "auto":
@@ -68,9 +69,9 @@ def word_list(value: str) -> list[str]:
             value = stream.read()
     elif "," not in value and (os.sep in value or value.lower().endswith((".txt", ".csv"))):
         raise ValueError(f"There is no file of words {value}. Check the path.")
-    return [word.strip() for word in value.replace("\n", ",").split(",") if word.strip()]
+    return [word.strip() for word in re.split("[,;\t\n]", value) if word.strip()]
 
-# %% ../../nbs/cli/02_options.ipynb #6f312d27
+# %% ../../nbs/cli/02_options.ipynb #3188a9de
 @dataclass(frozen=True)
 class Reading:
     """Which columns to use, and how the files are laid out."""
@@ -104,6 +105,9 @@ class Reading:
     vocabulary: Annotated[
         str | None, option("The words of a file of counts, one a line.", metavar="FILE")
     ] = None
+    zero_based: Annotated[
+        bool, option("An SVMlight file numbers its words from 0.", "--zero-based")
+    ] = False
 
     @property
     def text_column(self) -> str | None:
@@ -117,14 +121,15 @@ class Reading:
         return {
             "format": self.format,
             "encoding": self.encoding,
-            "delimiter": "\t" if self.delimiter in ("tab", r"\t") else self.delimiter,
+            "delimiter": "\t" if str(self.delimiter).lower() in ("tab", r"\t") else self.delimiter,
             "quotes": False if self.no_quotes else None,
             "header_row": self.header_row,
             "sheet": self.sheet,
             "vocabulary_file": self.vocabulary,
+            "zero_based": self.zero_based or None,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #031defb9
+# %% ../../nbs/cli/02_options.ipynb #01ff1028
 @dataclass(frozen=True)
 class Words:
     """How texts become words."""
@@ -171,7 +176,7 @@ class Words:
         }
         for name in sorted(given.keys() & {"min_df", "max_df"}):
             given[name] = number_or_auto(given[name], "--" + name.replace("_", "-"))
-        if self.stop_words == "none":
+        if (self.stop_words or "").lower() == "none":
             given["stop_words"] = []
         elif self.stop_words and (os.path.isfile(self.stop_words) or not self.stop_words.isalpha()):
             given["stop_words"] = word_list(self.stop_words)
@@ -186,7 +191,7 @@ class Words:
         lists = (self.stop_words, self.extra_stop_words, self.phrase_list)
         return [value for value in lists if value and os.path.isfile(value)]
 
-# %% ../../nbs/cli/02_options.ipynb #0b906520
+# %% ../../nbs/cli/02_options.ipynb #d6267407
 @dataclass(frozen=True)
 class Fitting:
     """What to fit."""
@@ -196,7 +201,7 @@ class Fitting:
     ] = "auto"
     model: Annotated[
         Literal["auto", "lda", "single"],
-        option("lda mixes topics in a document, and single gives it one."),
+        option("lda mixes topics in a document, and single gives it one.", case_sensitive=False),
     ] = "auto"
     alpha0: Annotated[
         str, option("LDA's concentration: the larger, the more mixed.", metavar="X")
@@ -218,7 +223,7 @@ class Fitting:
             "random_state": self.seed,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #44abc247
+# %% ../../nbs/cli/02_options.ipynb #66fe77a2
 KeepColumns = Annotated[
     bool, option("Copy the input's other columns to the table of shares.", "--keep-columns")
 ]
@@ -259,7 +264,7 @@ class Reporting:
             "day_first": self.day_first,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #b4f2f3ce
+# %% ../../nbs/cli/02_options.ipynb #6a10249c
 Jobs = Annotated[
     int, option("The number of threads. -1 for every core.", "-j", "--jobs", metavar="N")
 ]
@@ -302,7 +307,7 @@ class Printing:
     json: Annotated[bool, option("Print the result as JSON.", "--json")] = False
     quiet: Annotated[bool, option("No notes and no progress.", "-q", "--quiet")] = False
 
-# %% ../../nbs/cli/02_options.ipynb #b037a05b
+# %% ../../nbs/cli/02_options.ipynb #6769d330
 def as_command(words: Sequence[str], *groups: Any, **more: Any) -> str:
     """A command line with `words`, then the options in `groups` and `more` that are not defaults."""
     for group in groups:

@@ -3,7 +3,8 @@
 # %% auto #0
 __all__ = ['parse_names', 'run_rename', 'run_report', 'run_update']
 
-# %% ../../nbs/cli/08_saved.ipynb #2729250e
+# %% ../../nbs/cli/08_saved.ipynb #2c8196de
+import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
@@ -19,7 +20,7 @@ from ..corpus.atomic import replacing, replacing_all
 from ..evaluation.naming import renamed
 from ..fitting.storage import load_model, model_file, save_model
 
-# %% ../../nbs/cli/08_saved.ipynb #f16742d8
+# %% ../../nbs/cli/08_saved.ipynb #52d3601f
 def parse_names(pairs: Sequence[str]) -> dict[int, str]:
     """Read arguments such as `3=Trade`."""
     names = {}
@@ -32,7 +33,7 @@ def parse_names(pairs: Sequence[str]) -> dict[int, str]:
         names[int(number)] = name.strip()
     return names
 
-# %% ../../nbs/cli/08_saved.ipynb #d5a3d708
+# %% ../../nbs/cli/08_saved.ipynb #0d5f33b8
 def run_rename(model: Path, pairs: Sequence[str], printing: Printing, console: Console) -> None:
     """Name some of a saved model's topics, and print them all."""
     file = model_file(model)
@@ -44,7 +45,9 @@ def run_rename(model: Path, pairs: Sequence[str], printing: Printing, console: C
         if has_table:
             save_table([topics_table(fitted)], drafts[1])
     print_topics(console, printing.json, fitted)
-    console.note(f"For a report with these names, run: momlit report {model} INPUT")
+    given = f"{shlex.quote(str(model))} INPUT"
+    console.note(f"For a report with these names, run: momlit report {given}")
+    console.note(f"For shares with these names, run: momlit apply {given} -o shares.csv")
 
 # %% ../../nbs/cli/08_saved.ipynb #a65c1ad1
 def run_report(
@@ -71,7 +74,7 @@ def run_report(
         print_json(console, summary=asdict(corpus.summary), files={"report": str(path)})
     console.note(f"Open {path} in a browser.")
 
-# %% ../../nbs/cli/08_saved.ipynb #3d870b04
+# %% ../../nbs/cli/08_saved.ipynb #d6d35edc
 def run_update(
     model: Path,
     inputs: Sequence[str],
@@ -102,7 +105,7 @@ def run_update(
         fitted = update_topics(
             old, corpus, n_new=new_topics, progress=console.progress, **running.options()
         )
-        settings = fitted.settings | input_settings(reading, columns)
+        settings = fitted.settings | input_settings(source, reading, columns)
         settings.pop("command", None)  # it would repeat the old fit, not this one
         fitted = replace(fitted, settings=settings)
         finish(fitted, corpus, folder, keep_columns, reporting, running, printing, console)

@@ -4,13 +4,13 @@
 __all__ = ['SMALL_VOCABULARY', 'SUBSPACE_STEPS', 'Whitening', 'TooManyTopics', 'word_scale', 'sketch', 'require_support',
            'whiten', 'whitened_tensor', 'unwhiten']
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #5b983385
+# %% ../../nbs/decompositions/01_whitening.ipynb #a477220f
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..engine.blocks import Array, like, to_numpy
-from ..engine.tall import inner, scale_rows, tall_times
+from ..engine.tall import inner, scale_rows, tall_times, width_for
 from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import symmetrise
 from ..moments.interface import Moments
@@ -36,7 +36,7 @@ class TooManyTopics(ValueError):
         super().__init__(message)
         self.limit = limit
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #7d167f4e
+# %% ../../nbs/decompositions/01_whitening.ipynb #c4afdafd
 SMALL_VOCABULARY = 200  # up to here the eigenproblem is solved in full
 SUBSPACE_STEPS = 4
 
@@ -50,10 +50,11 @@ def word_scale(moments: Moments, damping: float = 1.0) -> Vector:
 def _orthonormal(vectors: Array, threads: int) -> Array:
     if vectors.dtype == np.float64:
         return np.linalg.qr(vectors).Q
-    values, axes = np.linalg.eigh(inner(vectors, vectors, threads))
-    return tall_times(vectors, axes / np.sqrt(values.clip(min=1e-7 * values[-1] + 1e-60)), threads)
+    gram = inner(vectors, vectors, threads)
+    gram += np.diag(1e-5 * gram.diagonal() + 1e-60)  # more than rounding can take away
+    return tall_times(vectors, np.linalg.inv(np.linalg.cholesky(gram)).T, threads)
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #fc3b4e34
+# %% ../../nbs/decompositions/01_whitening.ipynb #68040cd8
 def sketch(
     moments: Moments,
     k: int,
@@ -69,7 +70,7 @@ def sketch(
         product = moments.second_times(scale_rows(vectors, column, moments.threads))
         return scale_rows(product, column, moments.threads, out=product)
 
-    d, width = moments.n_words, (k + max(8, k // 10) + 7) // 8 * 8
+    d, width = moments.n_words, width_for(k + max(8, k // 10))
     if d <= max(SMALL_VOCABULARY, 2 * width):
         basis = moments.put(np.eye(d))
         return basis, times(basis)
@@ -97,17 +98,24 @@ def _count_positive(spectrum: Vector) -> int:
     rounding = 1e-6 if spectrum.dtype == np.float32 else 1e-13
     return int((spectrum > rounding * np.abs(spectrum).max()).sum())
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #3014ddda
+# %% ../../nbs/decompositions/01_whitening.ipynb #60710912
 def _eigenpairs(basis: Matrix, image: Matrix, threads: int) -> tuple[Vector, Matrix]:
     """The eigenpairs of the symmetric part of Qᵀ S M2 S Q, the largest first."""
     values, vectors = np.linalg.eigh(symmetrise(inner(basis, image, threads)))
     return like(values[::-1], to_numpy(image[:1])), vectors[:, ::-1]
 
 
-def whiten(moments: Moments, k: int, rng: np.random.Generator, damping: float = 1.0) -> Whitening:
+def whiten(
+    moments: Moments,
+    k: int,
+    rng: np.random.Generator,
+    damping: float = 1.0,
+    shift: float = 0.0,
+    steps: int = SUBSPACE_STEPS,
+) -> Whitening:
     """Whiten with the k largest eigenvalues of S M2 S, or raise `TooManyTopics`."""
     scale = word_scale(moments, damping)
-    basis, image = sketch(moments, k, scale, rng)
+    basis, image = sketch(moments, k, scale, rng, shift, steps)
     values, vectors = _eigenpairs(basis, image, moments.threads)
     if len(values) == moments.n_words:
         image = (image + image.T) / 2

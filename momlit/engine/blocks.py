@@ -65,7 +65,7 @@ class Block(ABC):
     def damped(self) -> "Block":
         """The same documents with the square root of each count."""
 
-# %% ../../nbs/engine/05_blocks.ipynb #995b8404
+# %% ../../nbs/engine/05_blocks.ipynb #8db86252
 def sample_rows(n: int, n_tokens: float, tokens: int, random_state: Seed = 0) -> Indices:
     """Random rows, in order, with about `tokens` of the `n_tokens` in all n documents.
 
@@ -80,6 +80,11 @@ def sample_rows(n: int, n_tokens: float, tokens: int, random_state: Seed = 0) ->
 def _tokens(block: Block) -> tuple[float]:
     return (float(block.lengths.sum()),)
 
+
+def _census(block: Block) -> tuple[int, float]:
+    counted = (block.lengths > 0) & (block.weights > 0)
+    return int(counted.sum()), float((block.lengths * counted).sum())
+
 # %% ../../nbs/engine/05_blocks.ipynb #488552c5
 Result = TypeVar("Result")
 Sums: TypeAlias = tuple[Any, ...]
@@ -92,7 +97,7 @@ def add_sums(total: Sums, part: Sums) -> Sums:
         sums[position] += value
     return tuple(sums)
 
-# %% ../../nbs/engine/05_blocks.ipynb #b6e29d21
+# %% ../../nbs/engine/05_blocks.ipynb #3c859e31
 class Engine(ABC):
     """A corpus as a sequence of blocks, wherever they are."""
 
@@ -113,6 +118,12 @@ class Engine(ABC):
         """The number of words in all documents."""
         return float(self.sum(_tokens)[0])
 
+    @cached_property
+    def census(self) -> tuple[int, float]:
+        """How many documents have words and a weight, and the mean length of those."""
+        documents, tokens = self.sum(_census)
+        return documents, tokens / max(documents, 1)
+
     @abstractmethod
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:
         """The counts and weights of the documents at the ascending `rows`, in main memory."""
@@ -120,6 +131,11 @@ class Engine(ABC):
     def sample(self, tokens: int, random_state: Seed = 0) -> tuple[csr_array, Vector]:
         """The counts and weights of random documents with about `tokens` tokens, or of all."""
         return self.take(sample_rows(self.shape[0], self.n_tokens, tokens, random_state))
+
+    @cached_property
+    def glance(self) -> tuple[csr_array, Vector]:
+        """A sample that is just large enough to tell what kind of text this is."""
+        return self.sample(12_000)
 
     def subset(self, rows: Indices) -> "Engine":
         """An engine over the documents at the ascending `rows`."""

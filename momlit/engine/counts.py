@@ -24,7 +24,7 @@ def _check_values(values: np.ndarray) -> None:
             "such as those of CountVectorizer, or the texts themselves."
         )
 
-# %% ../../nbs/engine/01_counts.ipynb #fcca21bc
+# %% ../../nbs/engine/01_counts.ipynb #fe49a7a5
 def as_counts(counts: Any) -> csr_array:
     """Check sparse or dense counts, shape (n, d), and return them as compressed rows.
 
@@ -42,9 +42,10 @@ def as_counts(counts: Any) -> csr_array:
     rows = csr_array(counts)
     rows.check_format(full_check=True)
     _check_values(rows.data)
-    if not rows.has_canonical_format:
+    if not (rows.has_canonical_format and rows.data.all()):
         rows = rows.astype(np.float64)  # a copy, in a type that the sums cannot overflow
         rows.sum_duplicates()
+        rows.eliminate_zeros()
     return rows
 
 # %% ../../nbs/engine/01_counts.ipynb #2d6d00d1

@@ -31,7 +31,7 @@ def find_device(name: str) -> torch.device:
         raise ValueError(f'There is no "{name}": the last GPU here is "cuda:{count - 1}".')
     return torch.device("cuda", number)
 
-# %% ../../nbs/engine/18_device.ipynb #5dd7b4a3
+# %% ../../nbs/engine/18_device.ipynb #9a226b53
 @cache
 def best_kernel(device: torch.device) -> Kernel:
     """The fused gather where it runs, and otherwise the plain one."""
@@ -65,13 +65,13 @@ def upload(array: np.ndarray, device: torch.device) -> Tensor:
         place.copy_(part.pin_memory(), non_blocking=True)
     return target
 
-# %% ../../nbs/engine/18_device.ipynb #8c30ef40
+# %% ../../nbs/engine/18_device.ipynb #cc95ad34
 def _in_order(starts: Tensor, words: Tensor, counts: Tensor, n_words: int) -> bool:
-    """Whether all counts are whole and not negative, and each row's words exist and ascend."""
+    """Whether all counts are whole and positive, and each row's words exist and ascend."""
     rising = torch.ones(len(words) + 1, dtype=torch.bool, device=words.device)
     torch.gt(words[1:], words[:-1], out=rising[1:-1])
     rising[starts] = True
-    good = rising[:-1] & (words >= 0) & (words < n_words) & (counts >= 0)
+    good = rising[:-1] & (words >= 0) & (words < n_words) & (counts > 0)
     return bool((good & (counts.frac() == 0) if counts.is_floating_point() else good).all())
 
 
@@ -85,7 +85,7 @@ def upload_counts(
         tensors = [upload(array, device) for array in (rows.indptr, rows.indices, rows.data)]
     return DeviceRows.of(tensors[0].int(), tensors[1].int(), tensors[2].float())
 
-# %% ../../nbs/engine/18_device.ipynb #60d88f37
+# %% ../../nbs/engine/18_device.ipynb #e79189b0
 class DeviceBlock(Block):
     """Checked counts and their documents' weights, as tensors on one device."""
 

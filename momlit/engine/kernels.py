@@ -3,16 +3,16 @@
 # %% auto #0
 __all__ = ['times', 'transpose_times', 'em_pass']
 
-# %% ../../nbs/engine/04_kernels.ipynb #bc0f5e46
+# %% ../../nbs/engine/04_kernels.ipynb #f3dd574e
 from typing import Any
 
-from numba import njit, types
+from numba import float32, njit, types, uintp
 
 from .compiling import kernel, reads, writes
-from .lanes import LANES, divide, load, multiply_add, spread, store, total
+from .lanes import LANES, divide, load, multiply_add, prefetch, spread, store, total
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/engine/04_kernels.ipynb #6ae82509
+# %% ../../nbs/engine/04_kernels.ipynb #1a6c3fc5
 _ROWS = reads("int64"), reads("int32"), reads("float32")  # indptr, indices, data
 _IN, _OUT = reads("float32", 2), writes("float32", 2)
 _Four = tuple[Any, Any, Any, Any]
@@ -21,11 +21,30 @@ _Four = tuple[Any, Any, Any, Any]
 @njit(inline="always")
 def _four(words: Indices, counts: Vector, at: int, end: int, width: int) -> tuple[_Four, _Four]:
     """Where the rows of the next four words start, and the counts of those words."""
-    b, c, d = min(at + 1, end - 1), min(at + 2, end - 1), min(at + 3, end - 1)
-    starts = words[at] * width, words[b] * width, words[c] * width, words[d] * width
-    return starts, (counts[at], counts[b] * (b > at), counts[c] * (c > b), counts[d] * (d > c))
+    a, b, c, d = uintp(at), uintp(at + 1), uintp(at + 2), uintp(at + 3)
+    if at + 4 <= end:
+        starts = words[a] * width, words[b] * width, words[c] * width, words[d] * width
+        return starts, (counts[a], counts[b], counts[c], counts[d])
+    b, c = uintp(min(at + 1, end - 1)), uintp(min(at + 2, end - 1))
+    starts = words[a] * width, words[b] * width, words[c] * width, words[c] * width
+    return starts, (counts[a], counts[b] * (b > a), counts[c] * (c > b), float32(0))
 
-# %% ../../nbs/engine/04_kernels.ipynb #3a05e1df
+# %% ../../nbs/engine/04_kernels.ipynb #29954e73
+@njit(inline="always")
+def _ahead(matrix: Matrix, words: Indices, at: int, span: int) -> None:
+    """Prefetch `span` numbers from the rows of the four words that are two turns away."""
+    for column in range(0, span, 2 * LANES):
+        for later in range(8, 12):
+            word = words[uintp(min(at + later, len(words) - 1))]
+            prefetch(matrix, word * matrix.shape[1] + column)
+
+
+@njit(inline="always")
+def _span(matrix: Matrix) -> int:
+    width: int = matrix.shape[1]
+    return width * (matrix.size > 2**21 and width <= 256)
+
+# %% ../../nbs/engine/04_kernels.ipynb #05c47129
 @njit(inline="always")
 def _gather(out: Matrix, row: int, matrix: Matrix, starts: _Four, x: _Four, width: int) -> None:
     for column in range(0, width, LANES):
@@ -39,14 +58,15 @@ def _gather(out: Matrix, row: int, matrix: Matrix, starts: _Four, x: _Four, widt
 @kernel(*_ROWS, _IN, _OUT)
 def times(indptr: Indices, words: Indices, counts: Vector, matrix: Matrix, out: Matrix) -> None:
     """Add X @ `matrix` to `out`. Their shapes are (d, width) and (n, width)."""
-    width = matrix.shape[1]
+    width, span = matrix.shape[1], _span(matrix)
     for document in range(len(indptr) - 1):
         end = indptr[document + 1]
         for at in range(indptr[document], end, 4):
+            _ahead(matrix, words, at, span)
             starts, x = _four(words, counts, at, end, width)
             _gather(out, document * width, matrix, starts, x, width)
 
-# %% ../../nbs/engine/04_kernels.ipynb #cdaecd3a
+# %% ../../nbs/engine/04_kernels.ipynb #57dbf166
 @njit(inline="always")
 def _scatter(out: Matrix, starts: _Four, x: _Four, matrix: Matrix, row: int, width: int) -> None:
     for column in range(0, width, LANES):
@@ -63,10 +83,11 @@ def transpose_times(
     indptr: Indices, words: Indices, counts: Vector, matrix: Matrix, out: Matrix
 ) -> None:
     """Add X.T @ `matrix` to `out`. Their shapes are (n, width) and (d, width)."""
-    width = matrix.shape[1]
+    width, span = matrix.shape[1], _span(out)
     for document in range(len(indptr) - 1):
         end = indptr[document + 1]
         for at in range(indptr[document], end, 4):
+            _ahead(out, words, at, span)
             starts, x = _four(words, counts, at, end, width)
             _scatter(out, starts, x, matrix, document * width, width)
 
@@ -90,7 +111,7 @@ def _to_shares(used: Matrix, row: int, prior: Vector, discount: float, width: in
         kept = divide(n, multiply_add(spread(1.0), n, spread(discount + 1e-20)))
         store(used, row + column, multiply_add(n, kept, load(prior, column)))
 
-# %% ../../nbs/engine/04_kernels.ipynb #d2ddd52a
+# %% ../../nbs/engine/04_kernels.ipynb #ac716de1
 @kernel(*_ROWS, _IN, *[reads("float32")] * 2, types.float32, types.intp, _OUT, _OUT, _OUT)
 def em_pass(
     indptr: Indices,
@@ -109,13 +130,15 @@ def em_pass(
 
     Documents of weight zero leave `sums` alone. `gains` is one row of zeros to work in.
     """
-    width, zero = topics.shape[1], spread(0.0)
+    width, span, zero = topics.shape[1], _span(topics), spread(0.0)
     for document in range(len(indptr) - 1):
         end, row = indptr[document + 1], document * width
         for step in range(steps):
             _to_shares(used, row, prior, discount, width)
             w = weights[document] * (step == steps - 1)
             for at in range(indptr[document], end, 4):
+                _ahead(topics, words, at, span * (step == 0))
+                _ahead(sums, words, at, span * (w > 0))
                 starts, x = _four(words, counts, at, end, width)
                 r = _ratios(x, used, row, topics, starts, width)
                 _gather(gains, 0, topics, starts, r, width)

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SparseBlock', 'MemoryEngine']
 
-# %% ../../nbs/engine/07_memory.ipynb #8cf33513
+# %% ../../nbs/engine/07_memory.ipynb #e4334363
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,14 +15,14 @@ from . import kernels
 from .blocks import Array, Block, Engine, Result
 from .counts import as_counts, as_weights
 from .lanes import LANES
-from .tall import aligned
+from .tall import aligned, width_for
 from .parts import block_marks, rows_at, useful_threads
 from .threads import count_threads, in_threads
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/engine/07_memory.ipynb #7ffd7040
+# %% ../../nbs/engine/07_memory.ipynb #2ad8468d
 def _zeros(rows: int, columns: int) -> Matrix:
-    return aligned(np.zeros, rows, -(-columns // LANES) * LANES)
+    return aligned(np.zeros, rows, width_for(columns))
 
 
 def _padded(matrix: Matrix, rows: int) -> Matrix:

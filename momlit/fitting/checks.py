@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_request', 'check_memory', 'check_data']
 
-# %% ../../nbs/fitting/12_checks.ipynb #afb119a5
+# %% ../../nbs/fitting/12_checks.ipynb #88822704
 from bisect import bisect
 from numbers import Integral, Real
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 
 from ..decompositions.dispatch import METHODS
 from ..decompositions.whitening import TooManyTopics
-from ..engine.blocks import Block, Engine, Sums
+from ..engine.blocks import Engine
 
 # %% ../../nbs/fitting/12_checks.ipynb #af3bc286
 def check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:
@@ -54,14 +54,10 @@ def check_memory(engine: Engine, k: int, decomposes: bool) -> None:
             limit,
         )
 
-# %% ../../nbs/fitting/12_checks.ipynb #447f5374
-def _documents(block: Block) -> Sums:
-    return (int(((block.lengths > 0) & (block.weights > 0)).sum()),)
-
-
+# %% ../../nbs/fitting/12_checks.ipynb #9f0eeea6
 def check_data(engine: Engine, n_topics: int | str) -> None:
     """Refuse an empty corpus, and more topics than documents."""
-    (documents,) = engine.sum(_documents)
+    documents, _ = engine.census
     if not documents:
         raise ValueError(
             "The corpus is empty: no document has a word. Pass texts or counts with words in them, "

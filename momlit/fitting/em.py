@@ -3,19 +3,19 @@
 # %% auto #0
 __all__ = ['DISCOUNT', 'ROUGH', 'FINE', 'MOST_PASSES', 'refine_lda']
 
-# %% ../../nbs/fitting/06_em.ipynb #8afc1b32
+# %% ../../nbs/fitting/06_em.ipynb #df288087
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.choice import open_engine
 from ..engine.parts import Progress
-from ..engine.tall import by_rows, tall_times
-from .bursts import STRENGTH, burstiness, pull_apart
+from ..engine.tall import by_rows, tall_times, width_for
+from .bursts import STRENGTH, burstiness, can_copy, pull_apart
 from .concentration import alpha0_from_pairs
 from .fitted import FittedTopics, as_rows
 from .inference import equal_shares, padded
-from .axes import GLANCE
+from .short import is_short, short_pass
 from .start import Start
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
@@ -51,12 +51,12 @@ def _renew(sums: Array, columns: Array, floor: Array, threads: int) -> float:
 
     return sum(by_rows(normalise, sums, threads)) / 2
 
-# %% ../../nbs/fitting/06_em.ipynb #2b28b5f6
+# %% ../../nbs/fitting/06_em.ipynb #1acef958
 class _Glance:
     """A few documents over the words that they use, to try things on."""
 
     def __init__(self, engine: Engine) -> None:
-        counts, weights = engine.sample(GLANCE)
+        counts, weights = engine.glance
         counts = counts[np.flatnonzero(weights)] if not weights.all() else counts
         present = np.bincount(counts.indices, minlength=engine.shape[1]) > 0
         self.words, places = np.flatnonzero(present), np.cumsum(present, dtype=np.int32) - 1
@@ -79,8 +79,8 @@ def _settle(block: Block, columns: Matrix, prior: Vector, tolerance: float) -> t
         moved = np.abs(used - before).sum()
     return steps, used
 
-# %% ../../nbs/fitting/06_em.ipynb #15ed0f2a
-ROUGH, FINE, MOST_PASSES = 0.025, 0.006, 50
+# %% ../../nbs/fitting/06_em.ipynb #652f37ea
+ROUGH, FINE, MOST_PASSES = 0.05, 0.006, 50
 
 
 class _Climb:
@@ -90,12 +90,13 @@ class _Climb:
         self, engine: Engine, start: Start, alpha0: float | None, progress: Progress
     ) -> None:
         self.engine, self.progress, self.passes = engine, progress, 0
+        self.short, self.weights = is_short(engine), start.weights
         k, d = len(start.weights), engine.shape[1]
-        self.weights, topic = start.weights, padded(np.ones(k), start.columns)
         self.noise = noise = min(0.3, (k * d / engine.n_tokens) ** 0.5 / 3)
-        self.floor = topic * (0.01 * k / (engine.n_tokens + 0.01 * k * d))
-        mixing = (1 - noise) * np.eye(k) + noise * start.weights[:, None]
-        self.columns = tall_times(start.columns, np.pad(mixing, (0, -k % 8)), engine.threads)
+        mixing = np.zeros((width_for(k), width_for(k + self.short)))
+        mixing[:k, :k] = (1 - noise) * np.eye(k) + noise * start.weights[:, None]
+        self.columns = tall_times(start.columns, mixing, engine.threads)
+        self.floor = padded(np.full(k, 0.01 * k / (engine.n_tokens + 0.01 * k * d)), self.columns)
         self.columns += self.floor
         self.given, self.alpha0 = alpha0, alpha0 or 0.0
 
@@ -105,14 +106,17 @@ class _Climb:
             self.alpha0 = alpha0_from_pairs(some, self.columns, self.weights)
 
     def prior(self) -> Array:
-        length = self.engine.n_tokens / self.engine.shape[0]
+        _, length = self.engine.census
         alpha0 = min(max(self.alpha0, 0.02 * len(self.weights)), length / 10)
         return padded(alpha0 * self.weights + 1e-3, self.columns)
 
     def step(self, settling: int = 0) -> None:
         self.progress("polishing", self.passes, None)
         self.passes += 1
-        sums, shares = self.engine.sum(_pass, self.columns, self.prior(), settling)
+        if self.short:
+            sums, shares = short_pass(self.engine, self.columns, self.weights)
+        else:
+            sums, shares = self.engine.sum(_pass, self.columns, self.prior(), settling)
         self.moved = _renew(sums, self.columns, self.floor, self.engine.threads) / len(self.weights)
         self.columns, self.weights = sums, normalised(shares[: len(self.weights)])
 
@@ -120,24 +124,25 @@ class _Climb:
         while self.moved > tolerance and self.passes < MOST_PASSES:
             self.step()
 
-# %% ../../nbs/fitting/06_em.ipynb #2bb19a4b
+# %% ../../nbs/fitting/06_em.ipynb #b56f239e
 def refine_lda(
     engine: Engine, start: Start | Mixture, alpha0: float | None, progress: Progress
 ) -> FittedTopics:
     """Polish `start` by EM. The topics keep their order. `alpha0` is estimated if it is None."""
     start = start if isinstance(start, Start) else Start.of(start, engine)
     climb, glance, k = _Climb(engine, start, alpha0, progress), _Glance(engine), len(start.weights)
-    settling, _, _ = glance.settle(climb.columns, climb.prior(), climb.noise)
-    climb.step(settling)
+    climb.step(0 if climb.short else glance.settle(climb.columns, climb.prior(), climb.noise)[0])
     climb.until(ROUGH)
     climb.learn_alpha0()
     _, rows, used = glance.settle(climb.columns, climb.prior(), 0.05)
-    if k > 1 and (strength := STRENGTH * burstiness(glance.counts, rows, used)):
+    bursts = can_copy(engine, k) or burstiness(glance.counts, rows, used)
+    fine = ROUGH / (climb.alpha0 + 1) if climb.short else FINE
+    if k > 1 and (strength := STRENGTH * bursts):
         pull_apart(climb.columns, climb.weights, strength)
         climb.step()
         pull_apart(climb.columns, climb.weights, strength)
-    elif climb.moved > FINE and climb.noise > 0.02 and engine.n_tokens > 15 * engine.shape[0]:
-        climb.until(FINE)
+    elif climb.moved > fine and climb.noise > 0.02:
+        climb.until(fine)
         climb.learn_alpha0()
     return FittedTopics(
         as_rows(climb.columns, k, engine.threads), climb.weights, "lda", climb.alpha0

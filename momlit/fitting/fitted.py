@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['top_indices', 'as_columns', 'as_rows', 'FittedTopics']
 
-# %% ../../nbs/fitting/01_fitted.ipynb #66a1370d
+# %% ../../nbs/fitting/01_fitted.ipynb #75649210
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ import numpy as np
 
 from ..corpus.settings import TextSettings
 from ..engine.blocks import Array, to_numpy
-from ..engine.tall import row_slices
+from ..engine.tall import row_slices, width_for
 from ..engine.threads import in_threads
 from ..mixture.model import Indices, Matrix, Vector
 
@@ -28,11 +28,11 @@ def top_indices(scores: Matrix, n_top: int) -> Indices:
         top[number] = candidates[np.argsort(-row[candidates], kind="stable")[:n_top]]
     return top
 
-# %% ../../nbs/fitting/01_fitted.ipynb #fc28d775
+# %% ../../nbs/fitting/01_fitted.ipynb #a1df4351
 def as_columns(topics: Matrix) -> Matrix:
     """Topics, shape (k, d), as positive `float32` columns, with columns of zeros up to a multiple of 8."""
     k, d = topics.shape
-    columns = np.zeros((d, k + -k % 8), dtype=np.float32)
+    columns = np.zeros((d, width_for(k)), dtype=np.float32)
     np.maximum(topics.T, 1e-14, out=columns[:, :k])
     return columns
 

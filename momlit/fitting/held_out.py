@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/10_held_out.ipynb #b787c3ba
+# %% ../../nbs/fitting/10_held_out.ipynb #706072db
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -50,7 +50,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(float(mass @ (trust * ratios / (trust * ratios + 1 - trust))), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/10_held_out.ipynb #69e385cb
+# %% ../../nbs/fitting/10_held_out.ipynb #6334a1ff
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -82,7 +82,7 @@ class Trial:
         axes = find_axes(first @ leading.forward, self.core[:k, :k, :k].copy(), alpha0, guess)
         start = start_from_axes(self.training.put(leading.backward), axes)
         if model == "single":
-            return refine_single(self.training, start.mixture(), silent, anneal=False)
+            return refine_single(self.training, start, silent, anneal=False)
         return refine_lda(self.training, start, None, silent)
 
     def gains(self, fitted: FittedTopics) -> Vector:
@@ -95,7 +95,7 @@ class Trial:
         mass /= mass.sum() or 1
         return np.bincount(documents, mass * hedged_logs(ratios, mass), n).astype(np.float64)
 
-# %% ../../nbs/fitting/10_held_out.ipynb #25945e40
+# %% ../../nbs/fitting/10_held_out.ipynb #c2f88067
 MOST_WORDS, FOLDS = 8000, 4
 
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['ENOUGH', 'Start', 'start_from_axes', 'find_start', 'start_from_documents']
 
-# %% ../../nbs/fitting/05_start.ipynb #b32c8e9d
+# %% ../../nbs/fitting/05_start.ipynb #9d5840cf
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +11,10 @@ import numpy as np
 from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whiten
 from ..engine.blocks import Array, Engine, like, namespace, to_numpy
-from ..engine.tall import tall_times
-from .axes import LARGEST_TENSOR, StartMoments, axes_by_terms, find_axes
+from ..engine.tall import tall_times, width_for
+from .axes import LARGEST_TENSOR, POWER_STEPS, StartMoments, axes_by_terms, find_axes
 from .fitted import as_columns
+from .short import is_short
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
 # %% ../../nbs/fitting/05_start.ipynb #18fdd0c9
@@ -33,31 +34,34 @@ class Start:
         """The topics as rows, in main memory."""
         return Mixture(to_numpy(self.columns[:, : len(self.weights)]).T, self.weights)
 
-# %% ../../nbs/fitting/05_start.ipynb #2e3c9eca
-ENOUGH = 32_000_000  # tokens
-
-
+# %% ../../nbs/fitting/05_start.ipynb #609867af
 def start_from_axes(backward: Array, axes: Matrix, threads: int = 1) -> Start:
     """The topics with these whitened `axes`, (k, k), given a whitening's `backward`, (d, k)."""
-    ones = like(np.ones(len(backward)), backward)
+    k, ones = len(axes), like(np.ones(len(backward)), backward)
     mass = to_numpy(ones @ backward) @ axes
-    upright = np.pad(axes * np.where(mass < 0, -1, 1), [(0, 0), (0, -len(axes) % 8)])
+    upright = np.pad(axes * np.where(mass < 0, -1, 1), [(0, 0), (0, width_for(k) - k)])
     columns = tall_times(backward, upright, threads)
     namespace(columns).clip(columns, 0, None, out=columns)
     columns /= (ones @ columns).clip(min=1e-30)
     return Start(columns, normalised(mass**2))
 
+# %% ../../nbs/fitting/05_start.ipynb #83887a3a
+ENOUGH = 32_000_000  # tokens
+
 
 def find_start(engine: Engine, k: int, alpha0: float | None, rng: np.random.Generator) -> Start:
     """k topics from the moments, for LDA's `alpha0`: 0 for one topic a document, None if unknown."""
+    single, short, (_, length) = alpha0 == 0, is_short(engine), engine.census
+    scarce = not (single or short) and 2 * engine.n_tokens < k * engine.shape[1]
+    shift, steps = short / (4 * length), 4 if single or short else 3 - scarce
     moments = StartMoments(engine.at_most(ENOUGH))
-    whitening = whiten(moments, k, rng, damping=0.3 if alpha0 == 0 else 5.0)
+    whitening = whiten(moments, k, rng, 0.3 if single else 5.0, shift, steps)
     guess = guess_axes(whitening.backward, moments.first)
     if k <= LARGEST_TENSOR:
         mean = to_numpy(moments.put(moments.first) @ whitening.forward).astype(np.float64)
         axes = find_axes(mean, moments.third_core(whitening.forward), alpha0, guess)
     else:
-        axes = axes_by_terms(moments, whitening.forward, guess)
+        axes = axes_by_terms(moments, whitening.forward, guess, 1 if scarce else POWER_STEPS)
     return start_from_axes(whitening.backward, axes, moments.threads)
 
 # %% ../../nbs/fitting/05_start.ipynb #bae386b0

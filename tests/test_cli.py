@@ -218,6 +218,8 @@ def test_too_little_text_is_said_plainly(cli):
         ("apply out survey.csv -o shares.parquet", 1, "shares.csv"),
         ("apply survey.csv survey.csv", 1, "not a momlit model"),
         ("report out survey.csv -o out/model.momlit", 1, "overwrite the input"),
+        ("report out survey.csv -o out/topics.csv", 1, "another kind of file"),
+        ("apply out survey.csv -o mine/report.html", 1, "another kind of file"),
         ("update out survey.csv -o out", 1, "overwrite the input"),
         ("rename out 0=First 3=Fourth", 1, "0 to 2"),
         ("rename out First", 1, "number"),

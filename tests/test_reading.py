@@ -225,6 +225,10 @@ def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
         ),
         ("stars,text\nn/a,\n1,Too dear\n2,Too loud\n", ["", "Too dear", "Too loud"]),
         ("stars,text\nunsure,Fine\n1,Too dear\n2,Too loud\n", ["Fine", "Too dear", "Too loud"]),
+        ("stars,text\n\nunsure,Fine\n1,Too dear\n2,Loud\n", ["Fine", "Too dear", "Loud"]),
+        ("n,opinion\r\r\n?,Fine\r\r\n1,Too dear\r\r\n2,Loud\r\r\n", ["Fine", "Too dear", "Loud"]),
+        ("a,b,text\nx,y,It is the best of all\n1,2,Loud\n", ["It is the best of all", "Loud"]),
+        ('Q7\nYour view\n"{""ImportId"":""QID7""}"\nToo dear\n', ["Too dear"]),
         ("id,text,text2\n1,Too dear\n", ["Too dear"]),
     ],
 )
@@ -327,6 +331,7 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.csv", 'w,text\n"1,250",oven\n', {"weights": "w"}, "ambiguous"),
         ("a.csv", "w,text\n1,oven\nn/a,fan\n", {"weights": "w"}, "Document 2 .* 'n/a'"),
         ("a.csv", CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
+        ("a.csv", CLEAN, {"encoding": "rot13"}, "Unknown encoding"),
         ("a.csv", CLEAN, {"format": "word"}, "Unknown format"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": \n', {}, "Line 3"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['OTHER_SUFFIXES', 'counted_batches', 'run_apply']
 
-# %% ../../nbs/cli/07_apply.ipynb #7f49a39f
+# %% ../../nbs/cli/07_apply.ipynb #9ff054a9
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -24,7 +24,7 @@ from momlit.cli.results import (
     streamed_rows,
 )
 from .tables import topics_table
-from ..corpus.atomic import replacing
+from ..corpus.atomic import check_kind, replacing
 from ..corpus.corpus import Corpus
 from ..corpus.counting import Summary
 from ..corpus.pieces import add_summaries
@@ -84,7 +84,7 @@ def _rows(
         console.progress(f"{sum(part.documents for part in summaries):,} documents done")
         yield from document_rows(corpus, shares, kept_columns(corpus, names), fitted.names)
 
-# %% ../../nbs/cli/07_apply.ipynb #efd43cfc
+# %% ../../nbs/cli/07_apply.ipynb #f4a89e60
 OTHER_SUFFIXES = (".momlit", ".xls", ".ods", ".parquet", ".json", ".jsonl", *PACKED_SUFFIXES)
 
 
@@ -117,6 +117,7 @@ def run_apply(
                 if path.suffix.lower() == ".xlsx":
                     write_workbook({"documents": rows, "topics": [topics_table(fitted)]}, draft)
                 else:
+                    check_kind(path, ".csv", b"id,topic,")
                     save_table(rows, draft)
     total = replace(add_summaries(summaries), passages=None)
     console.note(total)

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['parse_names', 'run_rename', 'run_report', 'run_update']
 
-# %% ../../nbs/cli/08_saved.ipynb #2c8196de
+# %% ../../nbs/cli/08_saved.ipynb #a1b1d850
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -16,7 +16,7 @@ from .inputs import counted, files_read, input_settings, open_input, read_known
 from .options import Printing, Reading, Running, Reporting
 from .results import check_folder, print_json, print_topics, save_table
 from .tables import topics_table
-from ..corpus.atomic import replacing, replacing_all
+from ..corpus.atomic import check_kind, replacing, replacing_all
 from ..evaluation.naming import renamed
 from ..fitting.storage import load_model, model_file, save_model
 
@@ -49,7 +49,7 @@ def run_rename(model: Path, pairs: Sequence[str], printing: Printing, console: C
     console.note(f"For a report with these names, run: momlit report {given}")
     console.note(f"For shares with these names, run: momlit apply {given} -o shares.csv")
 
-# %% ../../nbs/cli/08_saved.ipynb #a65c1ad1
+# %% ../../nbs/cli/08_saved.ipynb #c7282a93
 def run_report(
     model: Path,
     inputs: Sequence[str],
@@ -68,6 +68,7 @@ def run_report(
         replacing(path, [model_file(model), *files_read(source)]) as draft,
         read_known(fitted, source, path, reading, running, console) as corpus,
     ):
+        check_kind(path, ".html", b"<!doctype html>")
         console.note(corpus.summary)
         draft.write_text(judge(fitted, corpus, reporting, running, console).report, "utf-8")
     if printing.json:

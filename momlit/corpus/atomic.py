@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
-# %% ../../nbs/corpus/19_atomic.ipynb #f0f25896
+# %% ../../nbs/corpus/19_atomic.ipynb #b8b38616
 def check_destination(
     path: FilePath, inputs: Iterable[FilePath] = (), folder: bool = False
 ) -> None:
@@ -29,7 +29,7 @@ def check_destination(
         if target.samefile(source) or (folder and target.resolve() in source.resolve().parents):
             raise ValueError(f"Writing {path} would overwrite the input. Choose another output.")
 
-# %% ../../nbs/corpus/19_atomic.ipynb #54a21290
+# %% ../../nbs/corpus/19_atomic.ipynb #edf83e1e
 def check_kind(path: FilePath, suffix: str, mark: bytes) -> None:
     """Raise `ValueError` if `path` holds something, and has neither this suffix nor this mark."""
     target = Path(path)

@@ -22,7 +22,7 @@ from ..mixture.model import Indices, Matrix, Seed, Vector
 if TYPE_CHECKING:
     from momlit.corpus.store import Store
 
-# %% ../../nbs/corpus/22_large.ipynb #b220ae41
+# %% ../../nbs/corpus/22_large.ipynb #83729f84
 class LargeCorpus(Corpus):
     """A corpus whose parts stay on disk or on a cluster until they are asked for."""
 

@@ -107,7 +107,7 @@ def _choose(files: dict[str, Path], format: str | None) -> tuple[dict[str, Path]
         return {name: files[name] for name in tables}, format
     return {name: files[name] for name in texts}, format or "documents"
 
-# %% ../../nbs/corpus/16_sources.ipynb #cec0274f
+# %% ../../nbs/corpus/16_sources.ipynb #401a9b68
 @dataclass(frozen=True)
 class Layout:
     """How files are laid out. Whatever is None is found from the files themselves."""
@@ -133,6 +133,7 @@ class Layout:
         if self.header_row is not None and self.header_row < 0:
             raise ValueError("The header row counts from 1, and 0 means that there is none.")
         try:
+            "".encode(self.encoding or "utf-8")
             object.__setattr__(
                 self, "encoding", self.encoding and codecs.lookup(self.encoding).name
             )

@@ -4,13 +4,14 @@
 __all__ = ['Item', 'PACKED_SUFFIXES', 'UNPACKING_ERRORS', 'SAMPLE_BYTES', 'ENCODINGS', 'UTF8', 'STANDARD_INPUT', 'BATCH_SIZE',
            'ROW_SIZE', 'unpacked_name', 'suffix_of', 'open_bytes', 'open_text', 'as_files', 'naming', 'batched']
 
-# %% ../../nbs/corpus/10_streams.ipynb #dfa181c1
+# %% ../../nbs/corpus/10_streams.ipynb #245674b6
 import io
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
@@ -50,7 +51,7 @@ def open_bytes(path: Path) -> Iterator[Any]:
                 "The compressed file is cut short or damaged. Copy it again."
             ) from error
 
-# %% ../../nbs/corpus/10_streams.ipynb #cfd51386
+# %% ../../nbs/corpus/10_streams.ipynb #899cbf48
 SAMPLE_BYTES = 16 << 20
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -58,6 +59,7 @@ ENCODINGS = (
     *("gb18030", "big5hkscs", "euc_jp", "koi8-r", "mac-roman"),
     *("iso8859-2", "iso8859-5", "iso8859-7"),
 )
+_detect = partial(chardet.detect, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
 UTF8 = (None, "ascii", "utf-8")  # all read by one codec, which also drops a byte-order mark
 
 
@@ -66,12 +68,7 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a file as text in which every line ends with a line feed."""
     with open_bytes(path) as raw:
         stream = io.BufferedReader(raw, SAMPLE_BYTES)
-        name = (
-            encoding
-            or chardet.detect(stream.peek(), max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)[
-                "encoding"
-            ]
-        )
+        name = encoding or _detect(stream.peek())["encoding"]
         try:
             yield io.TextIOWrapper(stream, "utf-8-sig" if name in UTF8 else name)
         except UnicodeError as error:

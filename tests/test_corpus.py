@@ -5,6 +5,8 @@ import pickle
 import subprocess
 import sys
 from collections import Counter
+from datetime import datetime
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -242,7 +244,7 @@ import sys
 from momlit.corpus.corpus import Corpus
 assert not {"pyarrow", "numba", "regex", "stopwordsiso"} & set(sys.modules)
 Corpus.from_texts(["salt and pepper"] * 20_000)
-assert not {"pandas", "numba", "rjieba", "icu4py", "Stemmer"} & set(sys.modules)
+assert not {"pandas", "pyarrow", "regex", "rjieba", "icu4py", "Stemmer"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
@@ -257,3 +259,13 @@ def test_a_sparse_frame_is_counts():
 def test_the_limits_are_recorded():
     corpus = Corpus.from_texts(TEXTS, min_df=np.int64(1), max_df=0.9)
     assert saved(corpus.settings).limits == {"min_df": 1, "max_df": 0.9, "max_features": 100_000}
+
+
+def test_a_cell_that_a_spreadsheet_read_as_a_date_keeps_its_row():
+    cells = pd.Series(["salt", datetime(2024, 1, 2), Decimal("1.5"), pd.NaT], dtype=object)
+    assert bags(Corpus.from_texts(cells)) == [{"salt": 1}, {}, {}, {}]
+
+
+def test_a_vocabulary_may_be_an_array():
+    corpus = Corpus.from_counts([[1, 2]], ["oven", "salt"])
+    assert bags(corpus.recount(np.array(["salt", "harp"]))) == [{"salt": 2}]

@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.phrases import cut_passages, join_phrases
-from momlit.corpus.tokens import Tokens, _number_in_python, _number_with_arrow
-from momlit.corpus.words import GAP, tokenise
+from momlit.corpus.scanning import number_pieces
+from momlit.corpus.settings import settle
+from momlit.corpus.tokens import Tokens, pieces_of
+from momlit.corpus.words import BLANKS, GAP, clean, cleaned, tokenise
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 SNIPPETS = [*"aBéΣİß'’_+#<>&;@/. \n1北京のカไทยकि", "<b>", "&amp;", "www.", "://", "oven", "\ud800"]
+SNIPPETS += [*"\0w£я〇\u00ad", "'s", "c++", "abcdefgh", "x" * 49]
 texts = st.text() | st.lists(st.sampled_from(SNIPPETS), max_size=30).map("".join)
 documents = st.lists(st.lists(st.sampled_from("abc"), max_size=12), min_size=1, max_size=5)
 
@@ -59,9 +62,23 @@ def test_any_text_gives_printable_words(text):
 
 @quick
 @given(st.lists(texts, min_size=1, max_size=6), st.integers(1, 60), st.sampled_from([1, 2]))
-def test_arrow_and_python_number_the_same_pieces(batch, chunk_size, n_jobs):
-    fast = _number_with_arrow(batch, n_jobs, chunk_size)
-    assert fast.to_lists() == _number_in_python(batch).to_lists()
+def test_texts_in_bulk_have_the_words_of_each_alone(batch, size, n_jobs):
+    found = pieces_of(batch, n_jobs, size).in_order().to_lists()
+    assert [[w for w in words if w != GAP] for words in found] == list(map(tokenise, batch))
+
+
+@quick
+@given(st.lists(texts, max_size=6))
+def test_no_text_that_needs_cleaning_is_missed(batch):
+    expected = [clean(text).replace("\0", "\1").encode(errors="replace") for text in batch]
+    assert cleaned(batch).split(b"\0")[:-1] == expected
+
+
+@pytest.mark.parametrize("form", ["{}", "{}sametail", "samehead{}", "{:08}"])
+def test_distinct_pieces_stay_apart_as_the_table_grows(form):
+    pieces = [form.format(number) for number in range(70_000)]
+    distinct, codes, _ = number_pieces(" ".join(pieces * 2).encode() + b"\0", BLANKS)
+    assert distinct.decode().split() == pieces and codes.tolist() == [*range(len(pieces))] * 2
 
 
 @quick
@@ -115,3 +132,15 @@ def test_a_mixed_corpus_loses_both_sets_of_stop_words():
     corpus = Corpus.from_texts([SENTENCES["en"]] * 6 + [SENTENCES["fr"]] * 4)
     assert corpus.settings.languages == ("en", "fr")
     assert not {"the", "les"} & set(corpus.vocabulary)
+
+
+def test_a_minor_language_does_not_take_a_word_from_the_main_one():
+    cars = "They have said that the car will be sold there, and that it is for everyone."
+    corpus = Corpus.from_texts([SENTENCES["en"], cars] * 6 + [SENTENCES["fr"]] * 4)
+    assert corpus.settings.languages == ("en", "fr")
+    assert "car" in corpus.vocabulary and "dans" not in corpus.vocabulary
+
+
+@pytest.mark.parametrize("texts", [["", "12"], ["salt"], ["the of"]])
+def test_no_phrase_is_found_in_too_few_words(texts):
+    assert settle(texts, phrases=True).phrases == ()

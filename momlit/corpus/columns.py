@@ -4,10 +4,13 @@
 __all__ = ['TEXT_NAMES', 'is_missing', 'as_list', 'as_document', 'documents_in', 'id_text', 'is_table', 'as_table', 'find_column',
            'text_name', 'joined', 'Columns', 'choose_columns']
 
-# %% ../../nbs/corpus/08_columns.ipynb #ead5b2da
+# %% ../../nbs/corpus/08_columns.ipynb #f7232f5a
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date, time, timedelta
+from numbers import Number
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import numpy as np
 
@@ -17,7 +20,7 @@ from .words import tokenise
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# %% ../../nbs/corpus/08_columns.ipynb #dac4bcbd
+# %% ../../nbs/corpus/08_columns.ipynb #531ea2fd
 def is_missing(cell: Any) -> bool:
     """Whether a cell is `None`, NaN, or one of pandas' missing values."""
     if isinstance(cell, float | np.floating):
@@ -41,7 +44,7 @@ def as_document(cell: Any) -> Document:
         return cell
     if is_missing(cell):
         return ""
-    if isinstance(cell, int | float | np.number):
+    if isinstance(cell, Number | date | time | timedelta | UUID):
         return str(cell)
     if isinstance(cell, Iterable) and not isinstance(cell, bytes | Mapping):
         tokens = as_list(cell, "A document")
@@ -51,11 +54,8 @@ def as_document(cell: Any) -> Document:
 
 
 def documents_in(column: "pa.ChunkedArray") -> list[Document]:
-    """The documents in a table's column, where a date or a decimal is text like any other."""
-    cells = column.to_pylist()
-    return [
-        as_document(c if c is None or isinstance(c, Iterable | float) else str(c)) for c in cells
-    ]
+    """The documents in a table's column."""
+    return list(map(as_document, column.to_pylist()))
 
 
 def id_text(cell: Any) -> str:
@@ -137,7 +137,7 @@ def joined(table: "pa.Table", text: str | None) -> "pa.Table":
     texts = pa.array(["\n\n".join(filter(None, row)) for row in rows], pa.large_string())
     return table.drop_columns(names).append_column(text, texts)
 
-# %% ../../nbs/corpus/08_columns.ipynb #ec6f33bf
+# %% ../../nbs/corpus/08_columns.ipynb #576a07fe
 TEXT_NAMES = {"body", "content", "contents", "document", "review", "comment", "message", "abstract"}
 
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Corpus', 'as_corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #bc53638a
+# %% ../../nbs/corpus/09_corpus.ipynb #8a3e6244
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -39,7 +39,7 @@ from ..mixture.model import Indices, Vector
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# %% ../../nbs/corpus/09_corpus.ipynb #6cd72bb3
+# %% ../../nbs/corpus/09_corpus.ipynb #6eca6bee
 def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[str, Any]:
     ids = range(n) if ids is None else as_list(ids, "ids")
     metadata = None if metadata is None else as_table(metadata)
@@ -52,10 +52,10 @@ def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[
         except (TypeError, ValueError) as error:
             raise ValueError(f"The weights must be numbers ({error}).") from error
         as_weights(weights, n)
-    ids = list(map(str if isinstance(ids, range) else id_text, ids))
+    ids = list(map(repr if isinstance(ids, range) else id_text, ids))
     return {"ids": ids, "metadata": metadata, "weights": weights}
 
-# %% ../../nbs/corpus/09_corpus.ipynb #1266d614
+# %% ../../nbs/corpus/09_corpus.ipynb #e746391e
 def _as_vocabulary(words: Any) -> list[str]:
     if isinstance(words, Mapping):
         pairs = [(b, a) if isinstance(a, str) else (a, b) for a, b in words.items()]
@@ -94,9 +94,9 @@ def _bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     if not ((words >= 0) & (words < limit) & (words == np.rint(words))).all():
         raise ValueError(f"Word numbers must be whole, and from 0 to {limit - 1:,}.")
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
-    return csr_array((counts, words.astype(np.int32), offsets_of(map(len, rows))), shape=shape)
+    return csr_array((counts, words.astype(np.int32), offsets_of([*map(len, rows)])), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #ca72a210
+# %% ../../nbs/corpus/09_corpus.ipynb #e34914d2
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -257,38 +257,31 @@ class Corpus:
 
     def recount(self, vocabulary: Sequence[str], settings: TextSettings | None = None) -> "Corpus":
         """The same documents, counted over a model's vocabulary with its settings."""
+        words = vocabulary if isinstance(vocabulary, list) else _as_vocabulary(vocabulary)
         labels: dict[str, Any] = {
             "ids": self.ids,
             "metadata": self.metadata,
             "weights": self.weights,
         }
         if self.vocabulary is None:
-            _check_width(self.shape, len(vocabulary))
-            return replace(self, vocabulary=list(vocabulary))
-        if self.vocabulary == vocabulary and settings in (None, self.settings):
+            _check_width(self.shape, len(words))
+            return replace(self, vocabulary=list(words))
+        if self.vocabulary == words and settings in (None, self.settings):
             return self
         if self.documents is not None and self.settings is not None:
             settings = settings or replace(self.settings, stop_words=frozenset())
             function = settings.function or self.settings.function
             return Corpus.from_texts(
-                self.documents,
-                vocabulary=vocabulary,
-                settings=settings,
-                tokenizer=function,
-                **labels,
+                self.documents, vocabulary=words, settings=settings, tokenizer=function, **labels
             )
-        words = self.vocabulary
+        own = self.vocabulary
         if settings is not None and settings.tokenizer == "standard":
-            words = [fold(word) for word in words]
+            own = [fold(word) for word in own]
         rules = settings or TextSettings()
         totals = self.counts.sum(axis=0, dtype=np.int64)
-        counted = count(
-            Tally(words, keys_of(words, rules), totals, [self.counts]), vocabulary, rules
-        )
+        counted = count(Tally(own, keys_of(own, rules), totals, [self.counts]), words, rules)
         summary = Summary.of(counted, settings)
-        return Corpus(
-            counted.counts, list(vocabulary), summary=summary, settings=settings, **labels
-        )
+        return Corpus(counted.counts, list(words), summary=summary, settings=settings, **labels)
 
     @cached_property
     def texts(self) -> list[str] | None:

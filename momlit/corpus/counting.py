@@ -3,10 +3,11 @@
 # %% auto #0
 __all__ = ['UNKNOWN', 'STOPPED', 'BATCH_SIZE', 'columns_of', 'Counted', 'count', 'learn_and_count', 'count_known', 'Summary']
 
-# %% ../../nbs/corpus/07_counting.ipynb #5cdbe4bd
+# %% ../../nbs/corpus/07_counting.ipynb #5ce560b3
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from operator import is_
 
 import numpy as np
@@ -19,7 +20,7 @@ from .vocabulary import Choice, Frequencies, Limits, Tally, choose_vocabulary, t
 from .words import GAP
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/07_counting.ipynb #37161707
+# %% ../../nbs/corpus/07_counting.ipynb #4f1a08fb
 UNKNOWN, STOPPED = -1, -2
 _recent: deque[tuple[list[str], str | None, dict[str, int]]] = deque(maxlen=4)
 
@@ -31,8 +32,9 @@ def columns_of(vocabulary: Sequence[str], settings: TextSettings) -> dict[str, i
         # Lists of the very same strings compare many times faster than lists of equal ones.
         if stem == settings.stem and all(map(is_, known[-8:], words[-8:])) and known == words:
             return columns
-    keys = keys_of(words, TextSettings(stem=settings.stem))
-    columns = {key: column for column, key in enumerate(keys)} | {GAP: STOPPED}
+    keys = keys_of(words, TextSettings(stem=settings.stem)) if settings.stem else words
+    columns = dict(zip(keys, range(len(keys)), strict=True))
+    columns[GAP] = STOPPED
     _recent.appendleft((words.copy(), settings.stem, columns))
     return columns
 
@@ -63,9 +65,11 @@ class Counted:
             np.concatenate(parts) if parts else None,
         )
 
-# %% ../../nbs/corpus/07_counting.ipynb #13fe32ab
+# %% ../../nbs/corpus/07_counting.ipynb #4b7bac90
 def _canonical(data: Indices, columns: Indices, offsets: Indices, n_words: int) -> csr_array:
     rows = csr_array((data, columns, offsets), shape=(len(offsets) - 1, n_words))
+    if len(data) > max(n_words, 5000):  # two transposes are then the quicker sort
+        rows = rows.tocsc().tocsr()
     rows.sum_duplicates()
     return rows
 
@@ -75,7 +79,7 @@ def count(
 ) -> Counted:
     """Count a tallied batch over a fixed vocabulary. Other words are ignored."""
     column_of = columns_of(vocabulary, settings)
-    of_word = np.array([column_of.get(key, UNKNOWN) for key in batch.keys], dtype=np.int32)
+    of_word = np.fromiter(map(column_of.get, batch.keys, repeat(UNKNOWN)), dtype=np.int32)
 
     def work(chunk: csr_array) -> csr_array:
         columns = of_word.take(chunk.indices)
@@ -94,7 +98,7 @@ def count(
     whole = _canonical(rows.data.copy(), rows.indices.copy(), offsets, len(vocabulary))
     return Counted(whole, n_read, n_stopped, rows, batch.parts)
 
-# %% ../../nbs/corpus/07_counting.ipynb #9ee34959
+# %% ../../nbs/corpus/07_counting.ipynb #e202166f
 BATCH_SIZE = 100_000_000
 
 
@@ -118,7 +122,7 @@ def count_known(
     n_jobs: int = -1,
 ) -> Counted:
     """Count some documents in memory over a fixed vocabulary."""
-    batches = list(batches_of(documents, BATCH_SIZE)) or [[]]
+    batches = batches_of(documents, BATCH_SIZE)
     tallies = (tally(batch, settings, n_jobs) for batch in batches)
     return Counted.stack([count(batch, vocabulary, settings, n_jobs) for batch in tallies])
 

@@ -3,12 +3,12 @@
 # %% auto #0
 __all__ = ['Phrase', 'join_phrases', 'find_phrases', 'cut_passages']
 
-# %% ../../nbs/corpus/04_phrases.ipynb #73f1706c
-from collections.abc import Collection, Sequence
+# %% ../../nbs/corpus/04_phrases.ipynb #0017e19c
+from collections.abc import Sequence
 
 import numpy as np
 
-from .tokens import Tokens, numbered, offsets_of
+from .tokens import Tokens, not_gaps, numbered, offsets_of
 from .words import GAP
 from ..mixture.model import Indices
 
@@ -23,7 +23,7 @@ def _neighbours(tokens: Tokens, first: np.ndarray, second: np.ndarray) -> tuple[
     starts = np.flatnonzero(first[tokens.codes] & follows[1:])
     return starts, tokens.codes[starts].astype(np.int64) * len(first) + tokens.codes[starts + 1]
 
-# %% ../../nbs/corpus/04_phrases.ipynb #4f8f5232
+# %% ../../nbs/corpus/04_phrases.ipynb #87613222
 def _join(tokens: Tokens, joined: dict[tuple[int, ...], int], gap: int) -> Indices:
     u, v = np.array([phrase[:2] for phrase in joined]).T
     first, second = (np.bincount(side, minlength=len(tokens.words)) > 0 for side in (u, v))
@@ -52,13 +52,14 @@ def join_phrases(tokens: Tokens, phrases: Sequence[Phrase]) -> Tokens:
     code = {word: place for place, word in enumerate(words)}
     joined = {tuple(code[word] for word in phrase): code["_".join(phrase)] for phrase in phrases}
     codes = np.concatenate([_join(chunk, joined, code[GAP]) for chunk in tokens.chunks()])
-    return Tokens(words, codes, tokens.offsets)
+    return Tokens(codes, tokens.offsets, words)
 
-# %% ../../nbs/corpus/04_phrases.ipynb #66760a9d
-def _bound_pairs(tokens: Tokens, stop_words: Collection[str]) -> list[tuple[str, str]]:
+# %% ../../nbs/corpus/04_phrases.ipynb #d50cea8a
+def find_phrases(tokens: Tokens, telling: np.ndarray) -> tuple[Phrase, ...]:
+    """The pairs that belong together, in alphabetical order, of the words marked as `telling`."""
     seen = np.bincount(tokens.codes, minlength=len(tokens.words))
-    total = seen[[word != GAP for word in tokens.words]].sum()
-    usable = (seen >= 5) & [word != GAP and word not in stop_words for word in tokens.words]
+    total = seen[not_gaps(tokens.words)].sum()
+    usable = (seen >= 5) & telling
     places, pairs = _neighbours(tokens, usable, usable)
     distinct, which, together = np.unique(pairs, return_inverse=True, return_counts=True)
     documents = np.searchsorted(tokens.offsets, places, side="right")
@@ -66,21 +67,17 @@ def _bound_pairs(tokens: Tokens, stop_words: Collection[str]) -> list[tuple[str,
     u, v = np.divmod(distinct, len(tokens.words))
     score = np.log(together * total / (seen[u] * seen[v])) / np.log(total / together)
     bound = (score > 0.5) & (together >= 5) & (spread >= 3)
-    return [(tokens.words[a], tokens.words[b]) for a, b in zip(u[bound], v[bound], strict=True)]
+    found = zip(u[bound], v[bound], strict=True)
+    return tuple(sorted((tokens.words[a], tokens.words[b]) for a, b in found))
 
-# %% ../../nbs/corpus/04_phrases.ipynb #c7c633d6
-def find_phrases(tokens: Tokens, stop_words: Collection[str]) -> tuple[Phrase, ...]:
-    """The pairs of words that belong together, in alphabetical order."""
-    return tuple(sorted(_bound_pairs(tokens, stop_words))) if len(tokens.codes) else ()
-
-# %% ../../nbs/corpus/04_phrases.ipynb #47cf4793
+# %% ../../nbs/corpus/04_phrases.ipynb #6ed0b577
 def cut_passages(tokens: Tokens, length: int) -> tuple[Tokens, Indices]:
     """Passages of at most `length` words, and how many each document gave (at least one)."""
-    tokens = tokens.keep([word != GAP for word in tokens.words])
-    offsets = tokens.offsets
+    places = np.flatnonzero(not_gaps(tokens.words).take(tokens.codes))
+    offsets = np.searchsorted(places, tokens.offsets)
     lengths = np.diff(offsets)
     parts = np.maximum(1, -(-lengths // length))
     owner = np.repeat(np.arange(len(parts)), parts)
     rank = np.arange(len(owner)) - offsets_of(parts)[owner]
     starts = offsets[owner] + rank * lengths[owner] // parts[owner]
-    return Tokens(tokens.words, tokens.codes, np.append(starts, offsets[-1])), parts
+    return Tokens(tokens.codes.take(places), np.append(starts, offsets[-1]), tokens.words), parts

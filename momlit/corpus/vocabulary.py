@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'Choice', 'choose_vocabulary']
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #948c65e1
+# %% ../../nbs/corpus/06_vocabulary.ipynb #52a35270
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import Literal
 
@@ -13,17 +14,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .phrases import cut_passages, join_phrases
-from .settings import Document, TextSettings, keys_of, split
-from .tokens import Tokens, each_chunk, numbered
+from .settings import Document, TextSettings, keys_of, split, telling
+from .tokens import Pieces, Tokens, each_chunk, not_gaps, numbered
 from .words import GAP
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #dc733248
+# %% ../../nbs/corpus/06_vocabulary.ipynb #4c07c637
 @dataclass(frozen=True)
 class Tally:
     """A batch's words, with their keys and numbers of tokens, and the counts in each document.
 
-    The counts come in consecutive chunks of rows, and may leave out stop words. With passages there is a row for each passage, and `parts` says how many each document has.
+    The counts come in consecutive chunks of rows, and may leave out stop words. With passages there
+    is a row for each passage, and `parts` says how many each document has.
     """
 
     words: list[str]
@@ -40,29 +42,22 @@ def _total(groups: Indices, values: Indices, size: int) -> Indices:
 
 def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -1) -> Tally:
     """Count every word of a batch."""
-    tokens, rule = split(documents, settings, n_jobs)
-    parts = None
+    pieces, parts = split(documents, settings, n_jobs), None
     if settings.phrases or settings.passage_length:
-        tokens, rule = join_phrases(tokens.rewrite(rule), settings.phrases), lambda word: [word]
-    if settings.passage_length:
-        tokens, parts = cut_passages(tokens, settings.passage_length)
-    table = tokens.table(rule)
-    keys = keys_of(table.words, settings)
-    useful = table.keep([key != GAP for key in keys])
-    wanted, to_words = np.diff(useful.offsets) > 0, useful.matrix()
-
-    def work(chunk: Tokens) -> tuple[csr_array, Indices]:
-        seen = np.bincount(chunk.codes, minlength=len(chunk.words))
-        return chunk.keep(wanted).matrix() @ to_words, seen
-
-    chunks, seen = [], np.zeros(len(tokens.words), dtype=np.int64)
-    for counts, in_chunk in each_chunk(work, tokens.chunks(), n_jobs):
+        tokens = join_phrases(pieces.in_order(), settings.phrases)
+        if settings.passage_length:
+            tokens, parts = cut_passages(tokens, settings.passage_length)
+        pieces = Pieces.spelt(tokens, tokens.words)
+    words = pieces.table.words
+    keys = keys_of(words, settings)
+    work = partial(Pieces.count, wanted=not_gaps(keys))
+    chunks, totals = [], np.zeros(len(keys), dtype=np.int64)
+    for counts, in_chunk in each_chunk(work, pieces.chunks(), n_jobs):
         chunks.append(counts)
-        seen += in_chunk
-    totals = _total(table.codes, np.repeat(seen, np.diff(table.offsets)), len(keys))
-    return Tally(table.words, keys, totals, chunks, parts, settings.stem is not None)
+        totals += in_chunk
+    return Tally(words, keys, totals, chunks, parts, settings.stem is not None)
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #d511bae8
+# %% ../../nbs/corpus/06_vocabulary.ipynb #f49a26a0
 @dataclass(frozen=True)
 class Frequencies:
     """How often each word occurs, and in how many of `n_documents` documents (or passages)."""
@@ -79,7 +74,7 @@ class Frequencies:
         if batch.stemmed:
             _, codes = numbered(batch.keys)
             first = np.unique(codes, return_index=True)[1][codes].astype(np.int32)
-            to_first = Tokens(batch.words, first, np.arange(size + 1)).matrix()
+            to_first = Tokens(first, np.arange(size + 1), batch.words).matrix()
             chunks = [chunk @ to_first for chunk in chunks]
         documents = np.zeros(size, dtype=np.int64)
         for chunk in chunks:
@@ -141,7 +136,7 @@ def _too_common(documents: Indices, n: int, max_df: Limit) -> np.ndarray:
         return np.zeros(len(documents), dtype=bool)
     return np.asarray(documents > max(n / 2, np.sort(documents)[-1 - len(documents) // 50]))
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #ac992e9b
+# %% ../../nbs/corpus/06_vocabulary.ipynb #b847f073
 @dataclass(frozen=True)
 class Choice:
     """The words that were kept, and what the limits left out."""
@@ -154,11 +149,10 @@ class Choice:
 
 def _by_key(seen: Frequencies, settings: TextSettings) -> tuple[np.ndarray, Indices, Indices]:
     """The commonest spelling of each key other than `GAP`, and the key's documents and tokens."""
-    keys = keys_of(seen.words, settings)
     if settings.stem is None:
-        real = np.array([key != GAP for key in keys], dtype=bool)
-        return np.array(keys, dtype=object)[real], seen.documents[real], seen.tokens[real]
-    spellings, codes = numbered([GAP, *keys])
+        real = telling(seen.words, settings)
+        return np.fromiter(seen.words, object)[real], seen.documents[real], seen.tokens[real]
+    spellings, codes = numbered([GAP, *keys_of(seen.words, settings)])
     ranked = zip((-seen.tokens).tolist(), seen.words, codes[1:].tolist(), strict=True)
     for _, word, code in sorted(ranked, reverse=True):
         spellings[code] = word
@@ -167,7 +161,7 @@ def _by_key(seen: Frequencies, settings: TextSettings) -> tuple[np.ndarray, Indi
     )
     return np.array(spellings[1:], dtype=object), documents[1:], tokens[1:]
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #b29185fe
+# %% ../../nbs/corpus/06_vocabulary.ipynb #b3c61986
 def choose_vocabulary(seen: Frequencies, settings: TextSettings, limits: Limits) -> Choice:
     """Apply the limits to the frequencies of a whole corpus."""
     words, documents, tokens = _by_key(seen, settings)
@@ -184,9 +178,11 @@ def choose_vocabulary(seen: Frequencies, settings: TextSettings, limits: Limits)
             f"No word is left with min_df={limits.min_df!r} and max_df={limits.max_df!r} in "
             f"{seen.n_documents:,} documents. Lower min_df or raise max_df."
         )
-    order = np.array(sorted(range(len(words)), key=words.tolist().__getitem__))
-    order = order[np.lexsort((-documents[order], -tokens[order]))]
-    allowed = words[order[~common[order]]]
-    kept = sorted(allowed[: limits.max_features])
-    too_common = tuple(words[order[common[order]]])
-    return Choice(kept, too_common, int(rare.sum()), len(allowed) - len(kept))
+    by_spelling = np.array(sorted(range(len(words)), key=words.tolist().__getitem__))
+    words, documents, tokens, common = (
+        of[by_spelling] for of in (words, documents, tokens, common)
+    )
+    order = np.lexsort((-documents, -tokens))
+    allowed, too_common = order[~common[order]], order[common[order]]
+    kept = words[np.sort(allowed[: limits.max_features])].tolist()
+    return Choice(kept, tuple(words[too_common]), int(rare.sum()), len(allowed) - len(kept))

@@ -28,7 +28,7 @@ def alpha0_from_skew(mean: Vector, core: Tensor) -> float:
     rho2 = float(np.clip((np.vdot(skew, skew) - trace @ trace) / ((k - 1) * (k - 2)), 0.02, 1))
     return float(2 * (1 - rho2 + np.sqrt(1 - rho2)) / rho2)
 
-# %% ../../nbs/fitting/03_concentration.ipynb #d97dd82a
+# %% ../../nbs/fitting/03_concentration.ipynb #e4338c09
 def _agreement(block: Block, guesses: Array, squares: Array) -> Sums:
     scores = block.times(guesses)
     weights = document_weights(block.lengths, "token-weighted")[1] * block.weights
@@ -42,7 +42,8 @@ def alpha0_from_pairs(engine: Engine, columns: Array, weights: Vector) -> float:
     k = len(weights)
     frequencies = columns[:, :k] @ like(weights, columns)
     scaled = columns / (frequencies + 1e-12)[:, None]
-    inverse = np.linalg.pinv(inner(columns, scaled, engine.threads), 1e-6, hermitian=True)
+    gram = inner(columns, scaled, engine.threads)
+    inverse = np.linalg.inv(gram + 1e-6 * gram.max() * np.eye(len(gram)))  # topics may coincide
     guesses = tall_times(scaled, inverse, engine.threads)
     squares = namespace(guesses).einsum("rj,rj->r", guesses, guesses)[:, None]
     same, by_topic, pairs = engine.sum(_agreement, guesses, squares)

@@ -124,7 +124,7 @@ class _Climb:
         while self.moved > tolerance and self.passes < MOST_PASSES:
             self.step()
 
-# %% ../../nbs/fitting/06_em.ipynb #b56f239e
+# %% ../../nbs/fitting/06_em.ipynb #09553e11
 def refine_lda(
     engine: Engine, start: Start | Mixture, alpha0: float | None, progress: Progress
 ) -> FittedTopics:
@@ -132,7 +132,7 @@ def refine_lda(
     start = start if isinstance(start, Start) else Start.of(start, engine)
     climb, glance, k = _Climb(engine, start, alpha0, progress), _Glance(engine), len(start.weights)
     climb.step(0 if climb.short else glance.settle(climb.columns, climb.prior(), climb.noise)[0])
-    climb.until(ROUGH)
+    climb.until(ROUGH if climb.short else ROUGH * max(1, 5 * climb.noise))
     climb.learn_alpha0()
     _, rows, used = glance.settle(climb.columns, climb.prior(), 0.05)
     bursts = can_copy(engine, k) or burstiness(glance.counts, rows, used)

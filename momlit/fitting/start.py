@@ -45,14 +45,14 @@ def start_from_axes(backward: Array, axes: Matrix, threads: int = 1) -> Start:
     columns /= (ones @ columns).clip(min=1e-30)
     return Start(columns, normalised(mass**2))
 
-# %% ../../nbs/fitting/05_start.ipynb #83887a3a
+# %% ../../nbs/fitting/05_start.ipynb #dbc1c85f
 ENOUGH = 32_000_000  # tokens
 
 
 def find_start(engine: Engine, k: int, alpha0: float | None, rng: np.random.Generator) -> Start:
     """k topics from the moments, for LDA's `alpha0`: 0 for one topic a document, None if unknown."""
     single, short, (_, length) = alpha0 == 0, is_short(engine), engine.census
-    scarce = not (single or short) and 2 * engine.n_tokens < k * engine.shape[1]
+    scarce = not single and 2 * engine.n_tokens < k * engine.shape[1]
     shift, steps = short / (4 * length), 4 if single or short else 3 - scarce
     moments = StartMoments(engine.at_most(ENOUGH))
     whitening = whiten(moments, k, rng, 0.3 if single else 5.0, shift, steps)

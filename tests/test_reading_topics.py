@@ -13,16 +13,19 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from momlit.corpus.corpus import Corpus
+from momlit.corpus.prepared import write_corpus
+from momlit.corpus.reading import read_corpus
 from momlit.evaluation import metrics
 from momlit.evaluation.columns import read_column
 from momlit.evaluation.groups import group
-from momlit.evaluation.meaning import labels, top_words, typical_documents, word_topics
+from momlit.evaluation.meaning import find_words, labels, top_words, typical_documents, word_topics
 from momlit.evaluation.passages import excerpt, locate
 from momlit.evaluation.related import layout, root_excess, similarity
 from momlit.evaluation.table import Table
 from momlit.evaluation.trends import shares_across, shares_over
 from momlit.fitting.fitted import FittedTopics
-from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture
+from momlit.fitting.pipeline import fit_topics
+from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
 
 TOY = toy_mixture()
 MODEL = FittedTopics(TOY.topics, TOY.weights, alpha0=1.0, vocabulary=list(TOY_WORDS))
@@ -230,3 +233,71 @@ def test_a_table_saves_as_a_safe_csv(tmp_path):
     frame = pd.read_csv(tmp_path / "trend.csv", parse_dates=["position"])
     assert frame["group"].tolist() == ["'=1+1", "Île"] and frame["share"].tolist() == [0.25, 0.5]
     assert frame["position"].dt.month.tolist() == [3, 4]
+
+
+def test_one_document_in_every_form():
+    corpus = Corpus.from_texts(["salt oven salt"], vocabulary=MODEL.vocabulary)
+    bag = [(TOY_WORDS.index("salt"), 2), (TOY_WORDS.index("oven"), 1)]
+    for document in bag, corpus, corpus.counts, corpus.counts[0], ["salt", "oven", "salt"]:
+        table = word_topics(MODEL, document)
+        assert dict(zip(table["word"], table["count"], strict=True)) == {"salt": 2, "oven": 1}
+
+
+def test_a_stemmed_word_is_found_in_all_its_forms():
+    corpus = Corpus.from_texts(["tax tax cut", "tax taxes cuts"], stem=True, min_df=1, max_df=1.0)
+    fitted = FittedTopics(np.full((1, 2), 0.5), np.ones(1), "lda", 1, corpus.vocabulary)
+    text = "Taxes, a taxi and a tax cut"
+    spans = find_words(replace(fitted, text=corpus.settings), text, ["tax"])
+    assert [(text[start:end], word) for start, end, word in spans] == [("Taxes", 0), ("tax", 0)]
+
+
+def test_scores_take_a_model_and_a_corpus_with_other_columns():
+    counts = toy_counts(50)
+    turned = Corpus.from_counts(counts[:, ::-1], TOY_WORDS[::-1])
+    expected = metrics.npmi(TOY.topics, counts, 3)
+    np.testing.assert_allclose(metrics.npmi(MODEL, turned, 3), expected)
+    assert metrics.hold_out(turned).train.shape == (45, 9)
+
+
+def test_a_table_owns_its_values_and_may_be_empty():
+    weights = np.array([0.7, 0.3])
+    table = Table({"weight": weights})
+    table["weight"][:] *= 100
+    assert weights[0] == 0.7 and len(table.take([])) == 0 and len(table.take(slice(1))) == 1
+    assert len(typical_documents(MODEL, [])) == 0
+    with pytest.raises(ValueError, match="at least one word"):
+        labels(MODEL, 0)
+
+
+def test_a_year_of_two_digits_is_not_far_in_the_future():
+    column = read_column(["4/25/68", "4/25/21", "25 April 2068"])
+    assert [value[:4] for value in values_of(column)] == ["1968", "2021", "2068"]
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [
+        ["Jan", "February", "Mar", "Apr"],
+        ["Monday", "Tuesday", "Friday"],
+        [-2, -1, 1.25, 1.5, 10],
+        ["a9", "A10", "b"],
+        [date(2020, 1, 2), date(2020, 11, 1)],
+    ],
+)
+def test_categories_come_in_their_natural_order(ordered):
+    found = group(read_column(ordered[::-1] * 5, as_category=True)).labels
+    assert found == [str(value) for value in ordered]
+
+
+def test_a_midnight_is_left_out_of_a_category():
+    days = [datetime(2020, 1, 1), datetime(2020, 1, 1, 9, 30)]
+    assert list(read_column(days, as_category=True).values) == ["2020-01-01", "2020-01-01 09:30:00"]
+
+
+def test_a_corpus_on_disk_stays_there(tmp_path):
+    corpus = Corpus.from_texts(toy_texts(60), metadata={"year": [1990, 2000] * 30})
+    write_corpus([corpus], tmp_path / "corpus")
+    large, fitted = read_corpus(tmp_path / "corpus"), fit_topics(corpus, 3)
+    assert typical_documents(fitted, large).rows() == typical_documents(fitted, corpus).rows()
+    assert shares_over(fitted, large, "year").rows() == shares_over(fitted, corpus, "year").rows()
+    assert not {"counts", "documents", "ids"} & vars(large).keys()

@@ -285,3 +285,10 @@ def test_other_documents_show_their_own_shares(open_report):
     page = open_report(shares=np.tile([0.1, 0.2, 0.7], (N, 1)))
     expect(page.locator(".here")).to_have_text(["10.0% here", "20.0% here", "70.0% here"])
     expect(open_report(shares=np.tile(TOY.weights, (N, 1))).locator(".here")).to_have_count(0)
+
+
+def test_the_documents_of_the_fit_show_no_second_size_for_a_small_difference():
+    for texts, shown in (toy_texts(N), False), (["goal salt song"] * N, True):
+        shares = np.tile(TOY.weights + [0.02, -0.02, 0], (N, 1))
+        topic = contents_of(render_report(MODEL, texts, shares=shares))["topics"][0]
+        assert ("here" in topic) == shown

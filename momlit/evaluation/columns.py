@@ -42,7 +42,7 @@ class Column:
         codes = self.recode(np.where(wanted, np.cumsum(wanted) - 1, -1))
         return replace(self, values=self.values[wanted], codes=codes)
 
-# %% ../../nbs/evaluation/07_columns.ipynb #9832c6e3
+# %% ../../nbs/evaluation/07_columns.ipynb #faed27ed
 def _encode(array: pa.Array) -> tuple[pa.Array, Indices]:
     """The distinct values, in order of appearance unless the array has its own, and the codes."""
     encoded = array.dictionary_encode()
@@ -63,7 +63,7 @@ def _as_arrow(values: Any) -> pa.Array:
         )
     return array.cast(pa.string()) if pa.types.is_null(array.type) else array
 
-# %% ../../nbs/evaluation/07_columns.ipynb #8d3be204
+# %% ../../nbs/evaluation/07_columns.ipynb #804748e5
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d\d|\d{4})")
 
 
@@ -91,7 +91,7 @@ def _day_comes_first(texts: Sequence[str], stated: bool | None) -> bool:
         )
     return day_first
 
-# %% ../../nbs/evaluation/07_columns.ipynb #98774a44
+# %% ../../nbs/evaluation/07_columns.ipynb #6165cf87
 _HAS_YEAR = re.compile(
     r"\b\d{4}(?!\d)|\d[./-]\d\d?[./-]\d\d|[A-Za-z] \d\d?,? \d\d|\d[ -][A-Za-z]{3,9}[ -]\d\d"
 )
@@ -117,6 +117,8 @@ def _read_date(text: str, day_first: bool) -> datetime:
     )
     if date.year == 2000 and parse(text, default=datetime(2004, 1, 1)).year != 2000:
         raise ValueError("A date needs a year.")
+    if date.year > datetime.now().year + 10 and str(date.year) not in text:
+        return date.replace(year=date.year - 100)  # documents of '68 are from the past
     return date
 
 
@@ -136,7 +138,7 @@ def _read_all(column: Column, read: Callable[[str], Any], dtype: str) -> NDArray
             return None
     return found
 
-# %% ../../nbs/evaluation/07_columns.ipynb #ef040b62
+# %% ../../nbs/evaluation/07_columns.ipynb #a210c284
 _CLOCK = r"(T|,? +(at )?)\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([AaPp][Mm])? ?(Z|[A-Z]{3,4}\b)?([+-]\d\d(:?\d\d)?)?"
 _ISO_TIME = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.]*(Z|[+-][\d:]+)?)?$"
 _MISSING = frozenset({"", "-", "?", "n/a", "#n/a", "nan", "nat", "null"})
@@ -187,14 +189,17 @@ def _packed_dates(numbers: Column) -> Column:
             return Column("date", np.array(texts, dtype="datetime64[s]"), numbers.codes)
     return numbers
 
-# %% ../../nbs/evaluation/07_columns.ipynb #11e4f4c9
+# %% ../../nbs/evaluation/07_columns.ipynb #b9a3dd92
 def read_column(values: Any, day_first: bool | None = None, as_category: bool = False) -> Column:
     """Read a list, an array or a data frame's column as dates, numbers or names."""
     array = _as_arrow(values)
     distinct, codes = _encode(array)
     kind, column = distinct.type, None
     if as_category or pa.types.is_boolean(kind):
-        column = _names(distinct.cast(pa.large_string()), codes, _MISSING)
+        texts = distinct.cast(pa.large_string())
+        if pa.types.is_temporal(kind):
+            texts = pc.replace_substring_regex(texts, r"( 00:00:00(\.0+)?|\.0+)Z?$", "")
+        column = _names(texts, codes, _MISSING)
     elif pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         local = pc.local_timestamp(distinct) if getattr(kind, "tz", None) else distinct
         seconds = local.cast(pa.timestamp("s"), safe=False).cast(pa.int64())

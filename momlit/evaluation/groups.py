@@ -3,8 +3,10 @@
 # %% auto #0
 __all__ = ['MAX_GROUPS', 'OTHER', 'MISSING', 'Groups', 'are_times', 'group']
 
-# %% ../../nbs/evaluation/08_groups.ipynb #2ed4c664
+# %% ../../nbs/evaluation/08_groups.ipynb #ba751134
+import calendar
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -105,11 +107,24 @@ def _group_numbers(column: Column, most: int) -> Groups:
     labels = [_range_label(max(start, low), min(start + step, high), whole) for start in starts]
     return Groups(labels, column.recode(codes), positions)
 
-# %% ../../nbs/evaluation/08_groups.ipynb #55ac5440
-def _natural_order(name: str) -> list[tuple[int, str]]:
-    return [
-        (len(p), p) if p.isdigit() else (99, p) for p in re.split(r"(\d+)", name.casefold()) if p
-    ]
+# %% ../../nbs/evaluation/08_groups.ipynb #99c91975
+_MONTHS_AND_DAYS = {
+    name.casefold(): place
+    for names in (calendar.month_name, calendar.month_abbr, calendar.day_name, calendar.day_abbr)
+    for place, name in enumerate(names)
+}
+
+
+def _in_order(names: Sequence[str]) -> Indices:
+    """The order of numbers by size, of months or weekdays by the calendar, and of others by name."""
+    keys: list[Any] = [name.casefold() for name in names]
+    if all(key in _MONTHS_AND_DAYS for key in keys):
+        keys = [_MONTHS_AND_DAYS[key] for key in keys]
+    elif all(re.fullmatch(r"-?\d+(\.\d+)?", key) for key in keys):
+        keys = [float(key) for key in keys]
+    else:
+        keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), key) for key in keys]
+    return np.argsort(keys, kind="stable")
 
 
 def _group_names(column: Column, most: int, smallest: int) -> Groups:
@@ -118,7 +133,7 @@ def _group_names(column: Column, most: int, smallest: int) -> Groups:
     named = named[counts[named] >= smallest]
     runs = 1 + np.count_nonzero(np.diff(column.codes[column.codes >= 0]))
     if runs > 1.25 * len(counts) and not column.ordered:
-        named = np.array(sorted(named, key=lambda v: _natural_order(column.values[v])), dtype=int)
+        named = named[_in_order(list(column.values[named]))]
     labels = list(column.values[named]) + [OTHER] * (len(named) < len(counts))
     new_codes = np.full(len(counts), len(named))
     new_codes[named] = np.arange(len(named))
@@ -126,7 +141,7 @@ def _group_names(column: Column, most: int, smallest: int) -> Groups:
     missing = codes < 0
     return Groups(labels + [MISSING] * bool(missing.any()), np.where(missing, len(labels), codes))
 
-# %% ../../nbs/evaluation/08_groups.ipynb #bbd62c88
+# %% ../../nbs/evaluation/08_groups.ipynb #1a7b24d9
 def are_times(values: NDArray[Any]) -> bool:
     """Are these dates, or numbers that could be years?"""
     return bool(values.dtype.kind == "M" or (values.min() >= 1400 and values.max() <= 2100))

@@ -2,25 +2,26 @@
 
 # %% auto #0
 __all__ = ['ranked_words', 'spell', 'top_words', 'labels', 'describe', 'typical_rows', 'text_of', 'typical_documents',
-           'word_topics']
+           'find_words', 'word_topics']
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #9b222bbe
+# %% ../../nbs/evaluation/05_meaning.ipynb #156a1bd3
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from ..corpus.corpus import Corpus
 from ..corpus.settings import as_texts
-from .inputs import as_fitted, with_shares
-from .passages import excerpt, locate
+from .inputs import as_fitted, distinct_words, over_words_of, with_shares
+from .passages import Span, excerpt, locate
 from .table import Table
 from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #36662af4
+# %% ../../nbs/evaluation/05_meaning.ipynb #a960ffe1
 def _distinctiveness(fitted: FittedTopics, power: float = 2 / 3) -> Matrix:
     overall = (fitted.weights @ fitted.topics).clip(min=1e-30)
     return np.asarray(fitted.topics / overall**power)
@@ -37,7 +38,7 @@ def ranked_words(fitted: FittedTopics, n_top: int = 10, by: str = "probability")
 
 def spell(fitted: FittedTopics, columns: Indices) -> list[str]:
     """The words of some columns."""
-    return [fitted.vocabulary[v] if fitted.vocabulary else f"x{v}" for v in columns.tolist()]
+    return [fitted.vocabulary[r] if fitted.vocabulary else f"x{r}" for r in columns.tolist()]
 
 
 def top_words(model: Any, n_top: int = 10, by: str = "probability") -> list[list[str]]:
@@ -45,7 +46,7 @@ def top_words(model: Any, n_top: int = 10, by: str = "probability") -> list[list
     fitted = as_fitted(model)
     return [spell(fitted, row) for row in ranked_words(fitted, n_top, by)]
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #e35861ad
+# %% ../../nbs/evaluation/05_meaning.ipynb #8f9bfa3d
 def _short_label(words: Sequence[str], n_words: int) -> str:
     kept: list[str] = []
     for word in words:
@@ -61,6 +62,8 @@ def _short_label(words: Sequence[str], n_words: int) -> str:
 
 def labels(model: Any, n_words: int = 3) -> list[str]:
     """A short label for each topic: the user's name for it, or else a few telling words."""
+    if n_words < 1:
+        raise ValueError(f"A label needs at least one word, not {n_words}.")
     fitted = as_fitted(model)
     likely = top_indices(fitted.topics, max(10, 2 * n_words))
     scores = np.take_along_axis(_distinctiveness(fitted, 1 / 2), likely, axis=1)
@@ -80,20 +83,12 @@ def describe(model: Any, n_top: int = 10, by: str = "probability") -> Table:
         {"topic": numbers, "label": labels(fitted), "weight": fitted.weights, "words": words}
     )
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #ad461c21
-def _ranked_documents(
-    topic: Vector, counts: csr_array, shares: Vector, evidence: Vector, brevity: Vector
-) -> Indices:
-    """The shortlist for one topic, the best first."""
-    shortlist = top_indices((shares * evidence)[None], 200)[0]
-    shortlist = shortlist[evidence[shortlist] > 0]
-    rows = counts[shortlist].astype(np.float64)
-    coverage = rows.sqrt() @ np.sqrt(topic) / np.sqrt(rows.sum(axis=1))
-    return np.asarray(
-        shortlist[np.argsort(-shares[shortlist] * coverage * brevity[shortlist], kind="stable")]
-    )
+# %% ../../nbs/evaluation/05_meaning.ipynb #0004510b
+def _coverage(topic: Vector, counts: csr_array) -> Vector:
+    rows = counts.astype(np.float64)
+    return np.asarray(rows.sqrt() @ np.sqrt(topic) / np.sqrt(rows.sum(axis=1)))
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #e184971c
+# %% ../../nbs/evaluation/05_meaning.ipynb #9011cd78
 def _is_copy(words: Indices, other: Indices) -> bool:
     shared = len(np.intersect1d(words, other, assume_unique=True))
     return shared**2 > 0.75**2 * len(words) * len(other)
@@ -110,18 +105,24 @@ def _without_copies(counts: csr_array, ranked: Indices, n: int) -> list[int]:
     return list(chosen)
 
 
-def typical_rows(
-    fitted: FittedTopics, counts: csr_array, shares: Matrix, n: int
-) -> list[list[int]]:
+def typical_rows(fitted: FittedTopics, corpus: Corpus, shares: Matrix, n: int) -> list[Indices]:
     """For each topic, the rows of up to `n` typical documents that have at least its usual share."""
-    distinct = np.diff(counts.indptr)
-    usual, long = np.percentile(distinct[distinct > 0], [50, 90]) if distinct.any() else (1, 1)
+    distinct = distinct_words(corpus)
+    if not distinct.any():
+        return [np.arange(0)] * fitted.n_topics
+    usual, long = np.percentile(distinct[distinct > 0], [50, 90])
     brevity = np.sqrt(long / distinct.clip(min=long))
     evidence = brevity * distinct / (distinct + usual / 4)
-    chosen = []
-    for topic, weight, column in zip(fitted.topics, fitted.weights, shares.T, strict=True):
-        ranked = _ranked_documents(topic, counts, column, evidence, brevity)
-        chosen.append(_without_copies(counts, ranked[column[ranked] >= 0.999 * weight], n))
+    shortlists = [top_indices((column * evidence)[None], 200)[0] for column in shares.T]
+    listed = np.unique(shortlists)
+    counts, chosen = corpus[listed].counts, []
+    for j, rows in enumerate(shortlists):
+        rows = rows[(distinct[rows] > 0) & (shares[rows, j] >= 0.999 * fitted.weights[j])]
+        places = np.searchsorted(listed, rows)
+        scores = shares[rows, j] * _coverage(fitted.topics[j], counts[places]) * brevity[rows]
+        chosen.append(
+            listed[_without_copies(counts, places[np.argsort(-scores, kind="stable")], n)]
+        )
     return chosen
 
 
@@ -138,30 +139,44 @@ def typical_documents(
         raise ValueError(f"Ask for at least one document, not {n}.")
     fitted = as_fitted(model)
     corpus, shares = with_shares(fitted, documents, shares)
-    chosen = typical_rows(fitted, corpus.counts, shares, n)
-    pairs = np.array([(j, i) for j, rows in enumerate(chosen) for i in rows], dtype=int)
-    topics, rows = pairs.reshape(-1, 2).T
-    columns = {
-        "topic": topics,
-        "row": rows,
-        "id": [corpus.ids[i] for i in rows],
-        "share": shares[rows, topics],
-    }
-    if corpus.documents is not None:
+    chosen = typical_rows(fitted, corpus, shares, n)
+    topics, rows = np.repeat(range(len(chosen)), list(map(len, chosen))), np.concatenate(chosen)
+    picked = corpus[rows]
+    columns = {"topic": topics, "row": rows, "id": picked.ids, "share": shares[rows, topics]}
+    if picked.documents is not None:
         words = top_words(fitted, 20, by="distinctiveness")
-        columns["excerpt"] = [excerpt(text_of(corpus, i), words[j]) for j, i in pairs]
+        columns["excerpt"] = [excerpt(text_of(picked, i), words[j]) for i, j in enumerate(topics)]
     return Table(columns)
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #1e70fa81
+# %% ../../nbs/evaluation/05_meaning.ipynb #bd82d747
+def find_words(fitted: FittedTopics, text: str, words: Sequence[str]) -> list[Span]:
+    """Where `words` of the vocabulary stand in `text`, in any form that the model counts as them."""
+    forms = {word: number for number, word in enumerate(words)}
+    if fitted.text and fitted.text.stem:
+        written = sorted(set(re.findall(r"\w+", text.lower())))
+        rows, columns = over_words_of(fitted, written).counts.nonzero()
+        pairs = zip(rows, spell(fitted, columns), strict=True)
+        forms = {written[row]: forms[word] for row, word in pairs if word in forms} | forms
+    numbers = list(forms.values())
+    return [span._replace(word=numbers[span.word]) for span in locate(text, list(forms))]
+
+# %% ../../nbs/evaluation/05_meaning.ipynb #aaeb687f
+def _as_documents(document: Any) -> Any:
+    """One text, list of tokens, bag of words or row of counts, as a collection of one."""
+    if isinstance(document, Corpus) or getattr(document, "ndim", 1) == 2:
+        return document
+    return document.reshape(1, -1) if issparse(document) else [document]
+
+
 def word_topics(model: Any, document: Any) -> Table:
-    """Each known word of one text (or row of counts), with its likeliest `topic` and `probability`."""
+    """Each known word of one document, with its likeliest `topic` and that topic's `probability`."""
     fitted = as_fitted(model)
-    corpus, shares = with_shares(fitted, [document] if np.ndim(document) < 2 else document)
+    corpus, shares = with_shares(fitted, _as_documents(document))
     if len(corpus) != 1:
         raise ValueError("Pass one document at a time.")
     columns, counts = corpus.counts.indices, corpus.counts.data
     if corpus.texts is not None:
-        spans = locate(corpus.texts[0], spell(fitted, columns))
+        spans = find_words(fitted, corpus.texts[0], spell(fitted, columns))
         first = {span.word: span.start for span in reversed(spans)}
         order = np.argsort([first.get(word, np.inf) for word in range(len(columns))], kind="stable")
         columns, counts = columns[order], counts[order]

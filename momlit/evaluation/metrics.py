@@ -3,23 +3,24 @@
 # %% auto #0
 __all__ = ['cooccurrence', 'umass', 'npmi', 'diversity', 'HeldOut', 'hold_out', 'log_likelihood', 'perplexity']
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #2d30303a
+# %% ../../nbs/evaluation/02_metrics.ipynb #5890a556
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from ..corpus.corpus import Corpus
 from ..engine.counts import as_counts
 from ..fitting.fitted import top_indices
 from ..fitting.held_out import split_tokens, token_chances
 from ..fitting.inference import fold_in
 from ..mixture.model import Indices, Matrix, Seed, Vector
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #48bf6564
-def _as_topics(topics: ArrayLike, n_words: int | None = None) -> Matrix:
+# %% ../../nbs/evaluation/02_metrics.ipynb #c1123f91
+def _as_topics(topics: Any, n_words: int | None = None) -> Matrix:
     """Check a (k, d) matrix of non-negative word weights, and make its rows sum to one."""
-    rows = np.asarray(topics, dtype=np.float64)
+    fitted = getattr(topics, "fitted_", topics)
+    rows = np.asarray(getattr(fitted, "topics", fitted), dtype=np.float64)
     if rows.ndim != 2 or rows.size == 0 or n_words not in (None, rows.shape[1]):
         raise ValueError(
             f"Topics need one row for each topic and one column for each of the {n_words or 'd'}"
@@ -30,9 +31,18 @@ def _as_topics(topics: ArrayLike, n_words: int | None = None) -> Matrix:
         raise ValueError("Each topic must be finite, non-negative and not all zero.")
     return np.asarray(rows / totals)
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #e0c77bcc
+
+def _as_counts(counts: Any, model: Any = None) -> csr_array:
+    """Checked counts. Those of a corpus are over the words of `model`, if that has any."""
+    if not isinstance(counts, Corpus):
+        return as_counts(counts)
+    fitted = getattr(model, "fitted_", model)
+    words = getattr(fitted, "vocabulary", None)
+    return (counts.recount(words, fitted.text) if words else counts).counts
+
+# %% ../../nbs/evaluation/02_metrics.ipynb #97d6b97c
 def cooccurrence(counts: csr_array, top: Indices) -> Indices:
-    """D(v, w) for each pair in each row of `top` (k, L), shape (k, L, L). D(v) is the diagonal."""
+    """D(r, s) for each pair in each row of `top` (k, m), shape (k, m, m). D(r) is the diagonal."""
     words, places = np.unique(top, return_inverse=True)
     together = np.zeros((*top.shape, top.shape[1]), dtype=np.int64)
     step = 64 * max(1, min(2**19 // len(words), 2**22 // together.size))
@@ -44,26 +54,26 @@ def cooccurrence(counts: csr_array, top: Indices) -> Indices:
         together += np.bitwise_count(bits[:, :, None] & bits[:, None]).sum(axis=3, dtype=np.int64)
     return together
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #009492ff
-def _top_pairs(topics: ArrayLike, counts: Any, n_top: int) -> tuple[Indices, Indices, Indices, int]:
-    """D(v, w), D(v) and D(w) for each topic's pairs of top words, v the likelier; and n."""
-    counts = as_counts(counts)
+# %% ../../nbs/evaluation/02_metrics.ipynb #957f1005
+def _top_pairs(topics: Any, counts: Any, n_top: int) -> tuple[Indices, Indices, Indices, int]:
+    """D(r, s), D(r) and D(s) for each topic's pairs of top words, r the likelier; and n."""
+    counts = _as_counts(counts, topics)
     top = top_indices(_as_topics(topics, counts.shape[1]), n_top)
     if top.shape[1] < 2:
         raise ValueError("Coherence compares pairs, so it needs at least two top words.")
     together = cooccurrence(counts, top)
-    v, w = np.triu_indices(top.shape[1], 1)
-    return together[:, v, w], together[:, v, v], together[:, w, w], counts.shape[0]
+    r, s = np.triu_indices(top.shape[1], 1)
+    return together[:, r, s], together[:, r, r], together[:, s, s], counts.shape[0]
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #e1170334
-def umass(topics: ArrayLike, counts: Any, n_top: int = 10) -> Vector:
+# %% ../../nbs/evaluation/02_metrics.ipynb #5b05bac8
+def umass(topics: Any, counts: Any, n_top: int = 10) -> Vector:
     """Each topic's UMass coherence, shape (k,), from topics (k, d) and counts (n, d)."""
     both, first, _, n = _top_pairs(topics, counts, n_top)
     # A word that is in no document takes the worst value that a term can have, log(1/n).
     return np.asarray(np.log((both + 1) / np.where(first > 0, first, n)).sum(axis=1))
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #0f5725eb
-def npmi(topics: ArrayLike, counts: Any, n_top: int = 10) -> Vector:
+# %% ../../nbs/evaluation/02_metrics.ipynb #be9e7de7
+def npmi(topics: Any, counts: Any, n_top: int = 10) -> Vector:
     """Each topic's mean NPMI, shape (k,), from topics (k, d) and counts (n, d)."""
     both, first, second, n = _top_pairs(topics, counts, n_top)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -71,13 +81,13 @@ def npmi(topics: ArrayLike, counts: Any, n_top: int = 10) -> Vector:
     # Two words that are in every document tell nothing about each other.
     return np.asarray(np.select([both == 0, both == n], [-1.0, 0.0], score).mean(axis=1))
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #73fb6360
-def diversity(topics: ArrayLike, n_top: int = 10) -> float:
+# %% ../../nbs/evaluation/02_metrics.ipynb #d24eac85
+def diversity(topics: Any, n_top: int = 10) -> float:
     """The share of distinct words among the topics' top words, from 1/k to 1."""
     top = top_indices(_as_topics(topics), n_top)
     return len(np.unique(top)) / top.size
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #8ededc27
+# %% ../../nbs/evaluation/02_metrics.ipynb #8f92a37b
 class HeldOut(NamedTuple):
     """Documents to fit on, and two halves of each remaining document."""
 
@@ -88,20 +98,20 @@ class HeldOut(NamedTuple):
 
 def hold_out(counts: Any, fraction: float = 0.1, random_state: Seed = 0) -> HeldOut:
     """Set aside a random `fraction` of the documents, and split their tokens in two."""
-    counts, rng = as_counts(counts), np.random.default_rng(random_state)
+    counts, rng = _as_counts(counts), np.random.default_rng(random_state)
     n = counts.shape[0]
     if not 0 < fraction < 1 or n < 2:
         raise ValueError("Holding out needs two documents or more, and a fraction between 0 and 1.")
     held = rng.permutation(n) < np.clip(round(fraction * n), 1, n - 1)
     return HeldOut(counts[~held], *split_tokens(counts[held], rng))
 
-# %% ../../nbs/evaluation/02_metrics.ipynb #90022b68
+# %% ../../nbs/evaluation/02_metrics.ipynb #a2c6ae05
 def log_likelihood(topics: Matrix, shares: Matrix, scored: csr_array) -> float:
     """The log probability of the tokens in `scored` (n, d), given topics (k, d) and shares (n, k)."""
     return float(scored.data @ np.log(token_chances(topics, shares, scored).clip(min=1e-12)))
 
 
-def perplexity(topics: ArrayLike, observed: Any, scored: Any) -> float:
+def perplexity(topics: Any, observed: Any, scored: Any) -> float:
     """Perplexity of the `scored` counts (n, d), with shares inferred from the `observed` ones."""
     observed, scored = as_counts(observed), as_counts(scored)
     if observed.shape != scored.shape or not scored.data.any():

@@ -4,7 +4,7 @@
 __all__ = ['FEWEST_WHOLE', 'FEWEST_SAMPLED', 'STABLE', 'profiles', 'pair_up', 'reassemble', 'own_parts', 'refit', 'Partners',
            'find_partners', 'Splitter', 'split_half', 'verdict', 'assess']
 
-# %% ../../nbs/evaluation/10_stability.ipynb #e532dd42
+# %% ../../nbs/evaluation/10_stability.ipynb #eb922e85
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from ..corpus.corpus import as_corpus
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
-from .inputs import as_fitted
+from .inputs import as_fitted, over_words_of
 from .table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.held_out import make_trials
@@ -121,7 +120,7 @@ def _stability(fitted: FittedTopics, one: Partners, other: Partners) -> Vector:
     needed = 3.0 if -mean @ np.log(mean.clip(min=1e-30)) > np.log(100) else SIGNIFICANT
     return np.asarray(np.min([agreement, resemblance, z / needed], axis=0).clip(0, 1))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #d01b4c00
+# %% ../../nbs/evaluation/10_stability.ipynb #44c9500d
 FEWEST_WHOLE, FEWEST_SAMPLED = 40, 1000
 
 
@@ -142,7 +141,7 @@ class Splitter:
         if isinstance(data, Engine):
             self.engine = data
         else:
-            corpus = as_corpus(data, fitted.vocabulary, fitted.text, fitted.topics.shape[1])
+            corpus = over_words_of(fitted, data)
             self.engine = open_engine(*corpus.training(sample_weight), n_jobs=n_jobs)
             self.parts = corpus.parts if len(corpus) >= FEWEST_WHOLE else None
         if self.engine.shape[1] != fitted.topics.shape[1]:
@@ -201,7 +200,7 @@ def split_half(
         scores.append(splitter.split(splitter.room)[0])
     return Table({"topic": np.arange(fitted.n_topics), "stability": np.median(scores, axis=0)})
 
-# %% ../../nbs/evaluation/10_stability.ipynb #525d3de5
+# %% ../../nbs/evaluation/10_stability.ipynb #a6b961ee
 STABLE = 0.5
 
 
@@ -217,7 +216,8 @@ def verdict(table: Table) -> str | None:
         return None
     return (
         f"There is too little text to trust {k} topics: {f'only {stable}' if stable else 'none'} "
-        "of them came back from both halves of the documents. Add documents, or ask for fewer topics."
+        "of them came back from both halves of the documents. Add documents, cut long ones into "
+        "passages, or ask for fewer topics."
     )
 
 # %% ../../nbs/evaluation/10_stability.ipynb #17a5657a

@@ -27,7 +27,7 @@ def format_cell(value: Any, width: int = 100) -> str:
     line = "" if value is None else "".join(filter(str.isprintable, " ".join(str(value).split())))
     return line if len(line) <= width else line[: width - 1] + "…"
 
-# %% ../../nbs/evaluation/01_table.ipynb #7a115050
+# %% ../../nbs/evaluation/01_table.ipynb #5f2b8e48
 MAX_SHOWN_ROWS = 120
 
 
@@ -35,7 +35,7 @@ class Table:
     """Named columns of equal length, each a numpy array: `table["name"]`."""
 
     def __init__(self, columns: Mapping[str, ArrayLike]) -> None:
-        self._columns = {name: np.asarray(values) for name, values in columns.items()}
+        self._columns = {name: np.array(values) for name, values in columns.items()}
         shapes = {values.shape for values in self._columns.values()}
         if len(shapes) != 1 or len(shapes.pop()) != 1:
             raise ValueError("A table needs one-dimensional columns of equal length.")
@@ -56,9 +56,10 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))
 
-    def take(self, rows: ArrayLike) -> "Table":
-        """The rows picked by an array of positions or a boolean mask."""
-        return Table({name: self[name][np.asarray(rows)] for name in self})
+    def take(self, rows: Any) -> "Table":
+        """The rows picked by positions, a slice or a boolean mask."""
+        rows = list(rows) if isinstance(rows, tuple) else rows
+        return Table({name: self[name][rows] for name in self})
 
     def rows(self) -> list[dict[str, Any]]:
         """A dictionary of plain Python values for each row."""

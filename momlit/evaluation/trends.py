@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['wilson', 'GroupShares', 'document_weights', 'group_shares', 'shares_by', 'shares_over', 'shares_across']
 
-# %% ../../nbs/evaluation/09_trends.ipynb #7a73151e
+# %% ../../nbs/evaluation/09_trends.ipynb #5189f44d
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -16,11 +16,11 @@ from ..corpus.corpus import Corpus
 from ..engine.counts import as_weights
 from .columns import read_column
 from .groups import Groups, group
-from .inputs import as_fitted, with_shares
+from .inputs import as_fitted, distinct_words, with_shares
 from .table import Table
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/evaluation/09_trends.ipynb #d0794c83
+# %% ../../nbs/evaluation/09_trends.ipynb #6d0ded7e
 def wilson(
     mean: Matrix, variance: Matrix, size: Matrix, pool: Matrix, level: float
 ) -> tuple[Matrix, Matrix]:
@@ -34,11 +34,10 @@ def wilson(
     rho = np.maximum(pooled, seen / (size * spread))
     slack = z**2 * rho / size  # z² / n*
     centre, half = mean + slack / 2, np.sqrt(spread * slack + slack**2 / 4)
-    return ((centre - half) / (1 + slack)).clip(0, mean), ((centre + half) / (1 + slack)).clip(
-        mean, 1
-    )
+    low, high = (centre - half) / (1 + slack), (centre + half) / (1 + slack)
+    return low.clip(0, mean), high.clip(mean, 1)
 
-# %% ../../nbs/evaluation/09_trends.ipynb #edb4e513
+# %% ../../nbs/evaluation/09_trends.ipynb #783e2879
 class GroupShares(NamedTuple):
     """Mean shares and their intervals, shape (groups, k), for the groups that have documents."""
 
@@ -52,7 +51,7 @@ class GroupShares(NamedTuple):
 
 def document_weights(corpus: Corpus) -> Vector:
     """Each document's survey weight, or 0 if it has no known word."""
-    return np.asarray(as_weights(corpus.weights, len(corpus)) * (np.diff(corpus.counts.indptr) > 0))
+    return np.asarray(as_weights(corpus.weights, len(corpus)) * (distinct_words(corpus) > 0))
 
 
 def group_shares(
@@ -87,7 +86,7 @@ def group_shares(
         *wilson(mean, variance, 1 / squares, pool, level),
     )
 
-# %% ../../nbs/evaluation/09_trends.ipynb #8034b05e
+# %% ../../nbs/evaluation/09_trends.ipynb #c7032945
 def shares_by(
     model: Any,
     documents: Any,
@@ -132,7 +131,7 @@ def _as_table(found: GroupShares) -> Table:
         columns | {name: getattr(found, name).T.ravel() for name in ("share", "low", "high")}
     )
 
-# %% ../../nbs/evaluation/09_trends.ipynb #41093443
+# %% ../../nbs/evaluation/09_trends.ipynb #15b09b2e
 def shares_over(
     model: Any,
     documents: Any,

@@ -4,19 +4,29 @@
 __all__ = ['topic_entries', 'searchable_words', 'document_entries', 'shares_here', 'trend_entry', 'stability_entries',
            'settings_entry']
 
-# %% ../../nbs/show/04_contents.ipynb #768cfab3
+# %% ../../nbs/show/04_contents.ipynb #a8800375
 import re
 from collections.abc import Mapping
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
+from ..corpus.large import batches
 from ..evaluation.groups import MISSING, OTHER, Groups
-from ..evaluation.meaning import labels, ranked_words, spell, text_of, top_words, typical_rows
-from ..evaluation.passages import excerpt, locate
+from momlit.evaluation.meaning import (
+    find_words,
+    labels,
+    ranked_words,
+    spell,
+    text_of,
+    top_words,
+    typical_rows,
+)
+from ..evaluation.passages import excerpt
 from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import STABLE, verdict
 from ..evaluation.table import Table, format_cell
@@ -25,7 +35,7 @@ from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
 from .discretion import is_time, without_folders
 
-# %% ../../nbs/show/04_contents.ipynb #a0d92dc0
+# %% ../../nbs/show/04_contents.ipynb #f8c8ec86
 def _word_rows(fitted: FittedTopics, n_top: int, by: str) -> list[list[list[Any]]]:
     top = ranked_words(fitted, n_top, by)
     chances = np.take_along_axis(fitted.topics, top, axis=1)
@@ -77,7 +87,7 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #3b5a6e0f
+# %% ../../nbs/show/04_contents.ipynb #13532119
 def searchable_words(fitted: FittedTopics, n_words: int = 10_000) -> list[str]:
     """For each topic, those of the `n_words` commonest words that it uses most, joined by spaces."""
     common = top_indices((fitted.weights @ fitted.topics)[None], n_words)[0]
@@ -87,10 +97,10 @@ def searchable_words(fitted: FittedTopics, n_words: int = 10_000) -> list[str]:
         for j in range(fitted.n_topics)
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #971a7deb
-def _pieces(text: str, words: list[str]) -> list[str]:
-    cuts = [0, *(place for span in locate(text, words) for place in span[:2]), len(text)]
-    return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+# %% ../../nbs/show/04_contents.ipynb #5dbde5a4
+def _pieces(fitted: FittedTopics, text: str, words: list[str]) -> list[str]:
+    places = (place for span in find_words(fitted, text, words) for place in span[:2])
+    return [text[start:end] for start, end in pairwise([0, *places, len(text)])]
 
 
 def _fact(table: Any, name: str, row: int) -> str:
@@ -103,33 +113,38 @@ def document_entries(
     fitted: FittedTopics, corpus: Corpus, shares: Matrix, charted: Mapping[str, Groups]
 ) -> list[list[dict[str, Any]]]:
     """Each topic's typical documents, with their ids, charted metadata and excerpts."""
-    chosen = typical_rows(fitted, corpus.counts, shares, min(5, 1000 // fitted.n_topics))
+    chosen = typical_rows(fitted, corpus, shares, min(5, 1000 // fitted.n_topics))
     words, table = top_words(fitted, 20, "distinctiveness"), corpus.metadata
+    listed = np.unique(np.concatenate(chosen))
+    picked = corpus[listed]
 
     def entry(i: int, j: int) -> dict[str, Any]:
-        text = excerpt(text_of(corpus, i), words[j])
+        place = int(np.searchsorted(listed, i))
+        text = excerpt(text_of(picked, place), words[j])
         named = [
             n
             for n, g in charted.items()
             if g.codes[i] >= 0 and g.labels[g.codes[i]] not in (OTHER, MISSING)
         ]
         return {
-            "id": format_cell(without_folders(corpus.ids[i]), 80),
+            "id": format_cell(without_folders(picked.ids[place]), 80),
             "share": round(float(shares[i, j]), 3),
             "facts": [_fact(table, name, i) for name in named[:3]],
-            "pieces": _pieces(text, words[j]) if text else [],
+            "pieces": _pieces(fitted, text, words[j]) if text else [],
         }
 
-    return [[entry(i, j) for i in rows] for j, rows in enumerate(chosen)]
+    return [[entry(i, j) for i in rows.tolist()] for j, rows in enumerate(chosen)]
 
-# %% ../../nbs/show/04_contents.ipynb #e021c44f
+# %% ../../nbs/show/04_contents.ipynb #d97e3369
 def shares_here(fitted: FittedTopics, corpus: Corpus, shares: Matrix) -> list[float]:
-    """Each topic's mean share in these documents, or nothing if all are within a point of their sizes."""
+    """Each topic's mean share in these documents, or nothing if all are close to their sizes."""
     weights = document_weights(corpus)
     mean = weights @ shares / weights.sum() if weights.any() else fitted.weights
-    return mean.round(6).tolist() if np.abs(mean - fitted.weights).max() > 0.01 else []
+    uses = sum(batch.counts.sum(axis=0) for batch in batches(corpus, texts=False))
+    enough = 0.03 if np.all(uses) else 0.01
+    return mean.round(6).tolist() if np.abs(mean - fitted.weights).max() > enough else []
 
-# %% ../../nbs/show/04_contents.ipynb #0f0b001e
+# %% ../../nbs/show/04_contents.ipynb #392f4996
 def trend_entry(name: str, groups: Groups, corpus: Corpus, shares: Matrix) -> dict[str, Any]:
     """One column's groups, and each topic's share and interval in them."""
     found = group_shares(shares, groups, document_weights(corpus))
@@ -151,7 +166,7 @@ def trend_entry(name: str, groups: Groups, corpus: Corpus, shares: Matrix) -> di
         },
     }
 
-# %% ../../nbs/show/04_contents.ipynb #026224c1
+# %% ../../nbs/show/04_contents.ipynb #b3512a22
 def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str | None]:
     """Each topic's stability and any interval for its weight, and a warning if one is due."""
     table = (

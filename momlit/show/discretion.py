@@ -26,7 +26,7 @@ def without_folders(text: str) -> str:
     text = re.sub(rf"""(["']){_ROOT}[^"']*[/\\](?=[^"'/\\])""", r"\1", text)
     return re.sub(rf"(?<=[\s=(]){_ROOT}\S*[/\\](?=[^\s/\\])", "", text)
 
-# %% ../../nbs/show/03_discretion.ipynb #f85f9961
+# %% ../../nbs/show/03_discretion.ipynb #d06eb8ce
 MAX_COLUMNS = 8
 _PERSONAL = re.compile(
     r"(?i:(^|[\W_])(id|uuid|index|unnamed|phone|telephone|tel|mobile|e-?mail|ip|ssn|address|password|token)($|[\W_]))"
@@ -78,7 +78,7 @@ def _groups(
         raise ValueError(objection)
     return group(column, min_size=min_size, tokens=corpus.summary.tokens_kept)
 
-# %% ../../nbs/show/03_discretion.ipynb #b2c3e950
+# %% ../../nbs/show/03_discretion.ipynb #75a2f6de
 def chart_columns(
     corpus: Corpus, columns: Sequence[str] | None, excerpts: bool, day_first: bool | None = None
 ) -> tuple[dict[str, Groups], dict[str, str]]:

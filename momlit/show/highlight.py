@@ -3,17 +3,17 @@
 # %% auto #0
 __all__ = ['Highlighted', 'highlight']
 
-# %% ../../nbs/show/02_highlight.ipynb #cc0c16ba
+# %% ../../nbs/show/02_highlight.ipynb #d8b66451
 from dataclasses import dataclass
 from html import escape
 from typing import Any
 
 import numpy as np
 
-from ..evaluation.meaning import labels, word_topics
-from ..evaluation.passages import locate
+from ..evaluation.inputs import as_fitted
+from ..evaluation.meaning import find_words, labels, word_topics
 
-# %% ../../nbs/show/02_highlight.ipynb #66942ba0
+# %% ../../nbs/show/02_highlight.ipynb #1c58774a
 _COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d5c700", "#d55e00")
 
 
@@ -54,7 +54,7 @@ def highlight(model: Any, text: str) -> Highlighted:
     table = table.take(np.isin(table["topic"], main))
     pieces: list[tuple[str, int | None]] = []
     done = 0
-    for start, end, word in locate(text, list(table["word"])):
+    for start, end, word in find_words(as_fitted(model), text, list(table["word"])):
         pieces += [(text[done:start], None), (text[start:end], int(table["topic"][word]))]
         done = end
     return Highlighted([*pieces, (text[done:], None)], {int(j): names[j] for j in main})

@@ -28,7 +28,7 @@ from ..evaluation.trends import GroupShares, shares_by
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 
-# %% ../../nbs/show/01_plots.ipynb #98b03ce5
+# %% ../../nbs/show/01_plots.ipynb #184137ff
 _MORE_SCRIPTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -103,7 +103,7 @@ def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequenc
     _label(ax, "x", columns)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #d586c2c9
+# %% ../../nbs/show/01_plots.ipynb #d55d1f3b
 def plot_words(
     model: Any, topic: int | str, n_top: int = 12, by: str = "probability", ax: Axes | None = None
 ) -> Axes:
@@ -132,7 +132,7 @@ def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
     ax.set_xlabel("weight")
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #f6441061
+# %% ../../nbs/show/01_plots.ipynb #19cebcb1
 def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     """Each topic's weight with its interval, and its stability, from the table of `assess`."""
     fitted = as_fitted(model)
@@ -195,7 +195,7 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
     ax.legend(frameon=False, fontsize=8)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #eb4edc89
+# %% ../../nbs/show/01_plots.ipynb #41049913
 def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: list[int]) -> Axes:
     if len(topics) > 6:
         topics = sorted(topics, key=lambda j: found.share[:, j].argmax())
@@ -265,7 +265,7 @@ def plot_categories(
     )
     return _draw_groups(ax, found, _names(fitted), _chosen(fitted, topics))
 
-# %% ../../nbs/show/01_plots.ipynb #83a23960
+# %% ../../nbs/show/01_plots.ipynb #407ea49f
 def plot_documents(
     model: Any, documents: Any, *, shares: ArrayLike | None = None, ax: Axes | None = None
 ) -> Axes:

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_SIZE', 'MAX_TREND_POINTS', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #ee95eb75
+# %% ../../nbs/show/05_report.ipynb #45e77434
 import hashlib
 from base64 import b64encode
 from collections.abc import Sequence
@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..corpus.atomic import FilePath, check_kind, replacing
-from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
-from ..evaluation.inputs import as_fitted, with_shares
+from ..evaluation.inputs import as_fitted, distinct_words, over_words_of, with_shares
 from ..evaluation.trends import document_weights
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
@@ -46,7 +46,7 @@ def _template() -> jinja2.Template:
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.from_string(page, {"style": style, "script": script, "digest": digest})
 
-# %% ../../nbs/show/05_report.ipynb #c263960f
+# %% ../../nbs/show/05_report.ipynb #41dd9416
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
@@ -77,9 +77,8 @@ def _gather(
             skipped[name] = "it would make the file too large"
     charted = {name: groups for name, groups in charted.items() if name not in skipped}
     topics = topic_entries(fitted)
-    leads = np.bincount(
-        shares.argmax(axis=1)[np.diff(corpus.counts.indptr) > 0], minlength=len(topics)
-    )
+    known = distinct_words(corpus) > 0
+    leads = np.bincount(shares.argmax(axis=1)[known], minlength=len(topics))
     documents = (
         document_entries(fitted, corpus, shares, charted) if excerpts else [[]] * len(topics)
     )
@@ -89,9 +88,9 @@ def _gather(
     for topic, share in zip(topics, shares_here(fitted, corpus, shares), strict=False):
         topic.update(here=share)
     trends = [trend_entry(name, groups, corpus, shares) for name, groups in charted.items()]
-    return {"topics": topics, "trends": trends, "skipped": skipped}
+    return {"topics": topics, "trends": trends, "skipped": skipped, "n_empty": int((~known).sum())}
 
-# %% ../../nbs/show/05_report.ipynb #e53cacfa
+# %% ../../nbs/show/05_report.ipynb #540ddf49
 def render_report(
     model: Any,
     corpus: Any,
@@ -106,9 +105,7 @@ def render_report(
 ) -> str:
     """The report as HTML. See `write_report` for the arguments."""
     fitted = as_fitted(model)
-    corpus = (
-        corpus if isinstance(corpus, Corpus) else as_corpus(corpus, fitted.vocabulary, fitted.text)
-    )
+    corpus = corpus if isinstance(corpus, Corpus) else over_words_of(fitted, corpus)
     n_documents = max(n_documents or 0, len(corpus))
     corpus, shares = with_shares(fitted, _sample(corpus) if shares is None else corpus, shares)
     columns = [columns] if isinstance(columns, str) else columns
@@ -124,7 +121,6 @@ def render_report(
         n_documents=n_documents,
         n_read=len(corpus),
         n_words=corpus.shape[1],
-        n_empty=int((np.diff(corpus.counts.indptr) == 0).sum()),
         weighted=corpus.weights is not None,
         excerpts=excerpts,
         quotes=excerpts and corpus.documents is not None,

@@ -68,7 +68,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #3292cbe7
+# %% ../../nbs/sklearn_api/04_base.ipynb #2d2c401a
 class TopicModel(TransformerMixin, _Protocol):
     """What `LDA` and `SingleTopicModel` share."""
 
@@ -125,9 +125,8 @@ class TopicModel(TransformerMixin, _Protocol):
             raise ValueError(
                 "These documents have too few known words to score. Pass more of them."
             )
-        return log_likelihood(self.components_, self._shares(observed), scored) / float(
-            scored.sum()
-        )
+        total = log_likelihood(self.components_, self._shares(observed), scored)
+        return total / float(scored.sum())
 
     def perplexity(self, X: Any) -> float:
         """exp(-`score`): among how many words the model hesitates. Lower is better."""

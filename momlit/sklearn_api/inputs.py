@@ -3,14 +3,15 @@
 # %% auto #0
 __all__ = ['checked', 'new_documents', 'as_seed']
 
-# %% ../../nbs/sklearn_api/01_inputs.ipynb #2fb5e01a
+# %% ../../nbs/sklearn_api/01_inputs.ipynb #27b67b55
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.corpus import Corpus
+from ..evaluation.inputs import over_words_of
 from ..fitting.fitted import FittedTopics
 
 # %% ../../nbs/sklearn_api/01_inputs.ipynb #0895a022
@@ -24,7 +25,7 @@ def checked(data: Any) -> Any:
         check_array(data, accept_sparse=True)
     return data
 
-# %% ../../nbs/sklearn_api/01_inputs.ipynb #c1fb680f
+# %% ../../nbs/sklearn_api/01_inputs.ipynb #f0adff3f
 def new_documents(fitted: FittedTopics, data: Any, owner: str) -> Corpus:
     """`data` as a corpus with the columns of `fitted`. `owner` names the estimator in errors."""
     d = fitted.topics.shape[1]
@@ -33,7 +34,7 @@ def new_documents(fitted: FittedTopics, data: Any, owner: str) -> Corpus:
             f"X has {data.shape[1]} features, but {owner} is expecting {d} features as input. "
             "Count new documents with the vocabulary that the model was fitted on."
         )
-    return as_corpus(data, fitted.vocabulary, fitted.text, n_words=d)
+    return over_words_of(fitted, data)
 
 # %% ../../nbs/sklearn_api/01_inputs.ipynb #dabce65f
 def as_seed(random_state: Any) -> Any:

@@ -12,7 +12,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
 from .base import TopicModel
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #8095003e
+# %% ../../nbs/sklearn_api/05_models.ipynb #08aa4e51
 class LDA(TopicModel):
     """Latent Dirichlet allocation: each document is a mixture of topics.
 

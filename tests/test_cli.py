@@ -25,7 +25,7 @@ from momlit.cli import apply, results
 from momlit.cli.main import run
 from momlit.corpus import routes, spreadsheets
 from momlit.corpus.spreadsheets import write_csv
-from momlit.corpus.workbooks import excel_rows
+from momlit.corpus.workbooks import excel_sheets
 from momlit.fitting.storage import load_model
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "momlit")
@@ -426,11 +426,11 @@ def test_apply_writes_a_workbook_or_nothing(cli, monkeypatch):
     cli(*FIT)
     cli("rename", "out", "0=Crème")
     cli("apply", "out", "survey.csv", "--keep-columns", "-o", "tables.xlsx")
-    header, *rows = excel_rows(Path("tables.xlsx"), "documents")
+    header, *rows = excel_sheets(Path("tables.xlsx"), "documents")["documents"]
     rows = [dict(zip(header, row, strict=True)) for row in rows]
     assert [rows[7]["id"], rows[-2]["id"], rows[-2]["year"]] == ["0007", "=1+1", "@then"]
     np.testing.assert_allclose(shares_of(rows), shares_of(rows_of("out/documents.csv")), atol=1e-6)
-    assert list(excel_rows(Path("tables.xlsx"), "topics"))[1][-1] == "Crème"
+    assert list(excel_sheets(Path("tables.xlsx"), "topics")["topics"])[1][-1] == "Crème"
 
     before = snapshot()
     monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 302)
@@ -450,7 +450,7 @@ def test_a_workbook_keeps_what_excel_would_round():
     table = {"id": [2**60], "day": pa.array([1], pa.timestamp("ns")), "x": [np.inf], "n": ["1.50"]}
     spreadsheets.write_workbook({"a": [pa.table(table)]}, Path("a.xlsx"))
     row = [str(2**60), "1970-01-01 00:00:00.000000001", "", "1.50"]
-    assert list(excel_rows(Path("a.xlsx")))[1] == row
+    assert list(*excel_sheets(Path("a.xlsx")).values())[1] == row
 
 
 def test_a_model_remembers_that_svmlight_counted_from_zero(cli):

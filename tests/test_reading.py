@@ -148,6 +148,24 @@ def test_the_fullest_sheet_is_read_unless_one_is_named(tmp_path):
         read_corpus(path, sheet="Answers")
 
 
+def test_sheets_with_one_header_are_one_table(tmp_path):
+    header, first, *rest = ROWS
+    loud = [name.upper() for name in header]
+    sheets = {"Notes": [["Survey"]], "May": [["Survey"], header, first], "June": [loud, *rest]}
+    corpus = read_corpus(workbook(tmp_path / "a.xlsx", **sheets))
+    assert_clean(corpus)
+    assert corpus.metadata["sheet"].to_pylist() == ["May"] + ["June"] * len(rest)
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    for name in "here", "elsewhere":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a.txt").write_text(f"A text from {name}")
+    (tmp_path / "here" / "more").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "here" / "again").symlink_to(tmp_path / "here")
+    assert read_corpus(tmp_path / "here").ids == ["a.txt", "more/a.txt"]
+
+
 def test_a_sheet_of_figures_is_not_the_fullest(tmp_path):
     path = workbook(tmp_path / "a.xlsx", Figures=[[1.2345] * 9] * 99, Data=ROWS)
     assert_clean(read_corpus(path))

@@ -158,7 +158,7 @@ def fit(
             console,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #e3008b2a
+# %% ../../nbs/cli/11_main.ipynb #91055680
 @command(
     "prepare dump.jsonl.gz -o corpus",
     "prepare exports/ --text body --stem -o corpus",
@@ -178,7 +178,7 @@ def prepare(
     printing: Printing,
 ) -> None:
     """Count the words of text of any size once, into a folder that the other commands take."""
-    with open_console(printing.quiet) as console:
+    with computing(printing) as console:
         from momlit.cli.prepare import run_prepare
 
         run_prepare(

@@ -74,7 +74,7 @@ def find_format(path: Path, encoding: str | None = None, names: Collection[str] 
             return name
     return "csv" if delimited.holds_table(lines, names) else FORMATS.get(suffix, "lines")
 
-# %% ../../nbs/corpus/16_sources.ipynb #1dd48997
+# %% ../../nbs/corpus/16_sources.ipynb #3750b119
 def _in_order(name: str) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)], name
 
@@ -84,9 +84,13 @@ def _stop(error: OSError) -> None:
 
 
 def _walk(folder: Path) -> dict[str, Path]:
-    found = {}
-    for parent, folders, files in os.walk(folder, onerror=_stop):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+    found, seen = {}, set()
+    for parent, folders, files in os.walk(folder, onerror=_stop, followlinks=True):
+        if (place := Path(parent).resolve()) in seen:  # a link has led back here
+            folders.clear()
+            continue
+        seen.add(place)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         results = ("topics.csv", "documents.csv", "report.html") if "model.momlit" in files else ()
         inner = Path(parent).relative_to(folder).parts
         for name in files:
@@ -140,7 +144,14 @@ class Layout:
         except LookupError as error:
             raise ValueError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
 
-# %% ../../nbs/corpus/16_sources.ipynb #f2fb2198
+# %% ../../nbs/corpus/16_sources.ipynb #c81c9870
+def _marked(table: pa.Table, column: str, origin: str) -> pa.Table:
+    """`table` with a `column` that says where its rows come from, unless it has one of that name."""
+    if column in table.column_names:
+        return table
+    return table.append_column(column, pa.repeat(origin, table.num_rows))
+
+
 @dataclass(frozen=True)
 class Source:
     """Input files by name, each with its format. `note` hears of each choice that was made.
@@ -180,9 +191,7 @@ class Source:
         for name, path in self.files.items():
             with naming(path):
                 for table in self._read(path, self.formats[name], size):
-                    if len(self.files) > 1 and "file" not in table.column_names:
-                        table = table.append_column("file", pa.repeat(name, table.num_rows))
-                    yield path, table
+                    yield path, _marked(table, "file", name) if len(self.files) > 1 else table
 
     def _read(self, path: Path, format: str, size: int) -> Iterator[pa.Table]:
         given = self.layout
@@ -194,10 +203,15 @@ class Source:
             return records.read_lines(path, given.encoding, size)
         names = self.names | grids.USUAL_NAMES
         if format == "excel":
-            rows = workbooks.excel_rows(path, given.sheet, self.habits.get("sheet"), self.note)
+            sheets = workbooks.excel_sheets(path, given.sheet, self.habits.get("sheet"), self.note)
         else:
             rows = delimited.csv_rows(path, given.encoding, given.delimiter, given.quotes, names)
-        return grids.grid_to_tables(rows, given.header_row, names, self.note, size)
+            sheets = {"": rows}
+        return (
+            _marked(table, "sheet", sheet) if len(sheets) > 1 else table
+            for sheet, rows in sheets.items()
+            for table in grids.grid_to_tables(rows, given.header_row, names, self.note, size)
+        )
 
 # %% ../../nbs/corpus/16_sources.ipynb #b3c4fc8f
 def _gather(

@@ -301,3 +301,19 @@ def test_a_corpus_on_disk_stays_there(tmp_path):
     assert typical_documents(fitted, large).rows() == typical_documents(fitted, corpus).rows()
     assert shares_over(fitted, large, "year").rows() == shares_over(fitted, corpus, "year").rows()
     assert not {"counts", "documents", "ids"} & vars(large).keys()
+
+
+def test_intervals_of_well_mixed_documents_are_not_too_wide():
+    rng, truth = np.random.default_rng(0), np.arange(1, 11) / 55
+    years = np.repeat(np.arange(1900, 1960), 5)
+    fitted = FittedTopics(np.eye(10), truth, alpha0=100.0)
+    table = shares_over(
+        fitted, np.ones((300, 10)), years, shares=rng.dirichlet(100 * truth, 300), max_groups=60
+    )
+    covered = (table["low"] <= truth[table["topic"]]) & (truth[table["topic"]] <= table["high"])
+    assert 0.87 <= covered.mean() <= 0.95
+
+
+def test_a_bin_that_the_data_end_in_is_drawn_at_its_own_centre():
+    found = group(read_column(np.arange(1946, 2027)), 20)
+    assert (found.labels[-1], found.positions[-1]) == ("2025–2026", 2025.5)

@@ -67,7 +67,7 @@ def _group_dates(column: Column, most: int) -> Groups:
     labels = [_period_label(start, unit, step, hours) for start in starts]
     return Groups(labels, column.recode(codes[places]), first + (last - first) // 2)
 
-# %% ../../nbs/evaluation/08_groups.ipynb #37acb87b
+# %% ../../nbs/evaluation/08_groups.ipynb #f828c6fe
 def _range_label(low: float, high: float, whole: bool) -> str:
     if whole and high - low == 1:
         return f"{low + 0:.12g}"
@@ -91,7 +91,6 @@ def _group_numbers(column: Column, most: int) -> Groups:
         if step >= least and np.ptp(places) < most:
             break
     starts, codes = np.unique(places * step, return_inverse=True)
-    positions = starts + (step - whole) / 2
     if np.bincount(codes, counts).max() > counts.sum() / 2 and most > 4:
         sizes = np.abs(values[values != 0])
         edges = _round_numbers(sizes.min(), sizes.max())
@@ -104,8 +103,9 @@ def _group_numbers(column: Column, most: int) -> Groups:
             labels = [_range_label(edges[u], edges[u + 1], whole) for u in used]
             return Groups(labels, column.recode(grown))
     low, high = (distinct[0], distinct[-1] + 1) if whole else (-np.inf, np.inf)
-    labels = [_range_label(max(start, low), min(start + step, high), whole) for start in starts]
-    return Groups(labels, column.recode(codes), positions)
+    firsts, ends = starts.clip(min=low), (starts + step).clip(max=high)
+    labels = [_range_label(first, end, whole) for first, end in zip(firsts, ends, strict=True)]
+    return Groups(labels, column.recode(codes), (firsts + ends - whole) / 2)
 
 # %% ../../nbs/evaluation/08_groups.ipynb #99c91975
 _MONTHS_AND_DAYS = {

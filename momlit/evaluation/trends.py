@@ -20,7 +20,7 @@ from .inputs import as_fitted, distinct_words, with_shares
 from .table import Table
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/evaluation/09_trends.ipynb #6d0ded7e
+# %% ../../nbs/evaluation/09_trends.ipynb #315de33d
 def wilson(
     mean: Matrix, variance: Matrix, size: Matrix, pool: Matrix, level: float
 ) -> tuple[Matrix, Matrix]:
@@ -30,7 +30,8 @@ def wilson(
     z, spread = NormalDist().inv_cdf((1 + level) / 2), (mean * (1 - mean)).clip(min=1e-12)
     seen, of_votes = size**2 * variance, (size - 1) * spread
     imagined = pool @ spread / pool.sum(axis=1)[:, None]
-    pooled = (pool @ seen + imagined) / (pool @ of_votes + imagined)
+    overall = (seen.sum() + 1) / (of_votes.sum() + 1)  # 1, as for votes, if nothing is known
+    pooled = (pool @ seen + overall * imagined) / (pool @ of_votes + imagined)
     rho = np.maximum(pooled, seen / (size * spread))
     slack = z**2 * rho / size  # z² / n*
     centre, half = mean + slack / 2, np.sqrt(spread * slack + slack**2 / 4)

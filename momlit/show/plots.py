@@ -132,7 +132,7 @@ def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
     ax.set_xlabel("weight")
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #19cebcb1
+# %% ../../nbs/show/01_plots.ipynb #c7d2ea32
 def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     """Each topic's weight with its interval, and its stability, from the table of `assess`."""
     fitted = as_fitted(model)
@@ -185,8 +185,8 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
         ax.set(xlabel="number of topics", ylabel="gain over one topic (nats a word)")
     else:
         ranks = np.arange(1, len(found["training"]) + 1)
-        ax.plot(ranks, found["training"], ".", c="0.6", label="training documents")
-        ax.plot(ranks, found["held_out"], "o", ms=4, label="held-out documents")
+        ax.plot(ranks, found["training"], "o", c="0.6", mfc="none", label="training")
+        ax.plot(ranks, found["held_out"], "o", ms=3, label="held out")
         ax.plot(ranks, found["noise"], c="C1", label="noise")
         ax.set_yscale("symlog", linthresh=max(np.median(found["noise"]), 1e-12))
         ax.set(xlabel="direction", ylabel="eigenvalue of $M_2$")
@@ -195,7 +195,7 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
     ax.legend(frameon=False, fontsize=8)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #41049913
+# %% ../../nbs/show/01_plots.ipynb #824c34be
 def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: list[int]) -> Axes:
     if len(topics) > 6:
         topics = sorted(topics, key=lambda j: found.share[:, j].argmax())
@@ -212,7 +212,7 @@ def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: 
         if found.positions.dtype.kind == "M":
             dates = ConciseDateFormatter(ax.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
             ax.xaxis.set_major_formatter(dates)
-        elif (found.positions % 1 == 0).all():
+        elif (2 * found.positions % 1 == 0).all() and np.ptp(found.positions) >= 2:  # whole numbers
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.set(ylabel="share", ylim=(0, None))
     else:

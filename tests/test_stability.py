@@ -6,6 +6,7 @@ from momlit.corpus.corpus import Corpus
 from momlit.engine.memory import MemoryEngine
 from momlit.evaluation.intervals import assess, sampling_variance
 from momlit.evaluation.stability import STABLE, Splitter, split_half, verdict
+from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import match_topics, matched_error
 from momlit.mixture.generator import random_mixture, simulate
@@ -160,3 +161,13 @@ def test_intervals_allow_for_the_bias_of_very_short_documents():
         fitted = fit_topics(counts, 5)
         hits.append(covered(truth, fitted, assess(fitted, counts, n_resamples=4)))
     assert np.mean(hits) >= 0.8
+
+
+def test_of_two_copies_of_a_topic_the_heavier_is_stable():
+    truth = random_mixture(4, 300)
+    counts = simulate(truth, np.full(2000, 20))
+    blurred = 0.8 * truth.topics[3] + 0.2 * random_mixture(1, 300, random_state=9).topics[0]
+    topics = np.vstack([truth.topics[:3], blurred, truth.topics[3]])
+    weights = np.append(truth.weights[:3], truth.weights[3] * np.array([0.55, 0.45]))
+    scores = split_half(FittedTopics(topics, weights, "single"), counts)["stability"]
+    assert scores[:4].min() > 0.8 and scores[4] < 0.3

@@ -137,7 +137,7 @@ def _not_saved(text: str) -> list[str]:
         "Run it yourself, and pass lists of tokens: [tokenizer(text) for text in texts]."
     )
 
-# %% ../../nbs/corpus/05_settings.ipynb #bf318ebe
+# %% ../../nbs/corpus/05_settings.ipynb #8d661f4f
 def telling(words: Sequence[str], settings: TextSettings) -> np.ndarray:
     """Whether each word is neither a stop word nor `GAP`."""
     stopped = settings.stop_words | {GAP}
@@ -146,10 +146,12 @@ def telling(words: Sequence[str], settings: TextSettings) -> np.ndarray:
     return ~np.frombuffer(bytes(map(stopped.__contains__, words)), dtype=bool)
 
 
-def keys_of(words: Sequence[str], settings: TextSettings) -> list[str]:
-    """The key of each word, which is `GAP` for a stop word."""
+def keys_of(
+    words: Sequence[str], settings: TextSettings, wanted: np.ndarray | None = None
+) -> list[str]:
+    """The key of each word, or `GAP` where it is not `wanted`. By default, telling words are."""
     keys = list(words)
-    for at in np.flatnonzero(~telling(words, settings)).tolist():
+    for at in np.flatnonzero(~(telling(words, settings) if wanted is None else wanted)).tolist():
         keys[at] = GAP
     if settings.stem is None:
         return keys

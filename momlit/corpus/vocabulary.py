@@ -3,10 +3,9 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'Choice', 'choose_vocabulary']
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #52a35270
+# %% ../../nbs/corpus/06_vocabulary.ipynb #a1f881d9
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral, Real
 from typing import Literal
 
@@ -15,17 +14,16 @@ from scipy.sparse import csr_array
 
 from .phrases import cut_passages, join_phrases
 from .settings import Document, TextSettings, keys_of, split, telling
-from .tokens import Pieces, Tokens, each_chunk, not_gaps, numbered
-from .words import GAP
+from .tokens import Pieces, Tokens, each_chunk, numbered
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #4c07c637
+# %% ../../nbs/corpus/06_vocabulary.ipynb #bf591a28
 @dataclass(frozen=True)
 class Tally:
     """A batch's words, with their keys and numbers of tokens, and the counts in each document.
 
-    The counts come in consecutive chunks of rows, and may leave out stop words. With passages there
-    is a row for each passage, and `parts` says how many each document has.
+    The counts come in consecutive chunks of rows, and `tally` leaves stop words out of them. With
+    passages there is a row for each passage, and `parts` says how many each document has.
     """
 
     words: list[str]
@@ -49,18 +47,21 @@ def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -
             tokens, parts = cut_passages(tokens, settings.passage_length)
         pieces = Pieces.spelt(tokens, tokens.words)
     words = pieces.table.words
-    keys = keys_of(words, settings)
-    work = partial(Pieces.count, wanted=not_gaps(keys))
-    chunks, totals = [], np.zeros(len(keys), dtype=np.int64)
-    for counts, in_chunk in each_chunk(work, pieces.chunks(), n_jobs):
+    wanted = telling(words, settings)
+    chunks, totals = [], np.zeros(len(words), dtype=np.int64)
+    for counts, in_chunk in each_chunk(lambda part: part.count(wanted), pieces.chunks(), n_jobs):
         chunks.append(counts)
         totals += in_chunk
+    keys = keys_of(words, settings, wanted)
     return Tally(words, keys, totals, chunks, parts, settings.stem is not None)
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #f49a26a0
+# %% ../../nbs/corpus/06_vocabulary.ipynb #4f88caa0
 @dataclass(frozen=True)
 class Frequencies:
-    """How often each word occurs, and in how many of `n_documents` documents (or passages)."""
+    """How often each word occurs, and in how many of `n_documents` documents (or passages).
+
+    Stop words have tokens, but no documents.
+    """
 
     words: list[str]
     tokens: Indices
@@ -136,7 +137,7 @@ def _too_common(documents: Indices, n: int, max_df: Limit) -> np.ndarray:
         return np.zeros(len(documents), dtype=bool)
     return np.asarray(documents > max(n / 2, np.sort(documents)[-1 - len(documents) // 50]))
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #b847f073
+# %% ../../nbs/corpus/06_vocabulary.ipynb #d1a6d525
 @dataclass(frozen=True)
 class Choice:
     """The words that were kept, and what the limits left out."""
@@ -147,42 +148,38 @@ class Choice:
     n_over_cap: int
 
 
-def _by_key(seen: Frequencies, settings: TextSettings) -> tuple[np.ndarray, Indices, Indices]:
-    """The commonest spelling of each key other than `GAP`, and the key's documents and tokens."""
-    if settings.stem is None:
-        real = telling(seen.words, settings)
-        return np.fromiter(seen.words, object)[real], seen.documents[real], seen.tokens[real]
-    spellings, codes = numbered([GAP, *keys_of(seen.words, settings)])
-    ranked = zip((-seen.tokens).tolist(), seen.words, codes[1:].tolist(), strict=True)
+def _by_stem(seen: Frequencies, settings: TextSettings) -> Frequencies:
+    """The frequencies of each key, under its commonest spelling."""
+    spellings, codes = numbered(keys_of(seen.words, settings))
+    ranked = zip((-seen.tokens).tolist(), seen.words, codes.tolist(), strict=True)
     for _, word, code in sorted(ranked, reverse=True):
         spellings[code] = word
-    documents, tokens = (
-        _total(codes[1:], of, len(spellings)) for of in (seen.documents, seen.tokens)
-    )
-    return np.array(spellings[1:], dtype=object), documents[1:], tokens[1:]
+    tokens, documents = (_total(codes, of, len(spellings)) for of in (seen.tokens, seen.documents))
+    return Frequencies(spellings, tokens, documents, seen.n_documents)
 
-# %% ../../nbs/corpus/06_vocabulary.ipynb #b3c61986
+# %% ../../nbs/corpus/06_vocabulary.ipynb #bbbd072d
 def choose_vocabulary(seen: Frequencies, settings: TextSettings, limits: Limits) -> Choice:
     """Apply the limits to the frequencies of a whole corpus."""
-    words, documents, tokens = _by_key(seen, settings)
-    if not tokens.any():
+    if settings.stem:
+        seen = _by_stem(seen, settings)
+    found, n = np.flatnonzero(seen.documents), seen.n_documents
+    if not len(found):
         raise ValueError(
             "No words were found: the documents are empty, or hold only stop words, numbers and "
             "single letters. Check that this is the right text, or pass stop_words=None."
         )
-    rare = _too_rare(documents, tokens, seen.n_documents, limits.min_df) | (tokens == 0)
-    words, documents, tokens = words[~rare], documents[~rare], tokens[~rare]
-    common = _too_common(documents, seen.n_documents, limits.max_df)
+    rare = _too_rare(seen.documents[found], seen.tokens[found], n, limits.min_df)
+    left = np.array(sorted(found[~rare].tolist(), key=seen.words.__getitem__), dtype=np.intp)
+    common = _too_common(seen.documents[left], n, limits.max_df)
     if common.all():
         raise ValueError(
             f"No word is left with min_df={limits.min_df!r} and max_df={limits.max_df!r} in "
-            f"{seen.n_documents:,} documents. Lower min_df or raise max_df."
+            f"{n:,} documents. Lower min_df or raise max_df."
         )
-    by_spelling = np.array(sorted(range(len(words)), key=words.tolist().__getitem__))
-    words, documents, tokens, common = (
-        of[by_spelling] for of in (words, documents, tokens, common)
-    )
-    order = np.lexsort((-documents, -tokens))
+    order = np.lexsort((-seen.documents[left], -seen.tokens[left]))
     allowed, too_common = order[~common[order]], order[common[order]]
-    kept = words[np.sort(allowed[: limits.max_features])].tolist()
-    return Choice(kept, tuple(words[too_common]), int(rare.sum()), len(allowed) - len(kept))
+    kept, dropped = (
+        [seen.words[word] for word in left[places].tolist()]
+        for places in (np.sort(allowed[: limits.max_features]), too_common)
+    )
+    return Choice(kept, tuple(dropped), int(rare.sum()), len(allowed) - len(kept))

@@ -39,7 +39,7 @@ def _unless_encoded(found: re.Match[str]) -> str:
     signs = len(found[0].encode().translate(None, string.ascii_uppercase.encode() + b" "))
     return "\n" if signs > len(found[0]) / 4 else found[0]
 
-# %% ../../nbs/corpus/00_words.ipynb #406bcd40
+# %% ../../nbs/corpus/00_words.ipynb #5e7e1f0d
 REST = r"[^\s<>\"\u0e00-\u109f\u2e80-\uffff]*+"
 ADDRESSES = (
     ("/", re.compile("://" + REST)),
@@ -61,7 +61,7 @@ def clean(text: str) -> str:
     if "]" in text:
         text = LINK_TARGET.sub("]", text)
     for sign, address in ADDRESSES:
-        if sign in text:
+        if sign in text and address.search(text):
             *before, last = address.split(text)
             text = " ".join([*(part.rstrip(ADDRESS_START) for part in before), last])
     return text

@@ -317,3 +317,8 @@ def test_intervals_of_well_mixed_documents_are_not_too_wide():
 def test_a_bin_that_the_data_end_in_is_drawn_at_its_own_centre():
     found = group(read_column(np.arange(1946, 2027)), 20)
     assert (found.labels[-1], found.positions[-1]) == ("2025–2026", 2025.5)
+
+
+def test_typical_documents_of_a_table_of_string_views():
+    table = pa.table({"text": toy_texts(40), "kind": pa.array(["a", "b"] * 20, pa.string_view())})
+    assert len(typical_documents(MODEL, read_corpus(table), 1)) == 3

@@ -171,3 +171,10 @@ def test_of_two_copies_of_a_topic_the_heavier_is_stable():
     weights = np.append(truth.weights[:3], truth.weights[3] * np.array([0.55, 0.45]))
     scores = split_half(FittedTopics(topics, weights, "single"), counts)["stability"]
     assert scores[:4].min() > 0.8 and scores[4] < 0.3
+
+
+def test_a_few_enormous_documents_among_empty_ones_get_intervals():
+    counts = np.zeros((40, 6), dtype=int)
+    counts[::5] = np.random.default_rng(0).integers(1, 5, (8, 6)) * 10**7
+    table = assess(fit_topics(counts, 2), counts, n_resamples=12)
+    assert (table["weight_low"] <= table["weight_high"]).all()

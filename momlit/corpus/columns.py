@@ -64,7 +64,7 @@ def id_text(cell: Any) -> str:
         return str(int(cell))
     return "" if is_missing(cell) else str(cell)
 
-# %% ../../nbs/corpus/08_columns.ipynb #076e6a76
+# %% ../../nbs/corpus/08_columns.ipynb #069edf93
 def is_table(data: Any) -> bool:
     """Whether `data` is an Arrow table, or a pandas or polars frame."""
     return hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__")
@@ -83,7 +83,10 @@ def as_table(data: Any) -> "pa.Table":
     """An Arrow table from a table, a frame or a dictionary of columns."""
     import pyarrow as pa
 
-    if isinstance(data, pa.Table):
+    if isinstance(data, pa.Table):  # Arrow cannot pick rows from a column of string views
+        for place, field in enumerate(data.schema):
+            if pa.types.is_string_view(field.type):
+                data = data.set_column(place, field.name, data[place].cast("large_string"))
         return data
     if hasattr(data, "to_arrow"):
         return data.to_arrow()

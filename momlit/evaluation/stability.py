@@ -121,7 +121,7 @@ def _stability(fitted: FittedTopics, one: Partners, other: Partners) -> Vector:
     needed = 3.0 if -mean @ np.log(mean.clip(min=1e-30)) > np.log(100) else SIGNIFICANT
     return np.asarray(np.min([agreement, resemblance, z / needed], axis=0).clip(0, 1))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #44c9500d
+# %% ../../nbs/evaluation/10_stability.ipynb #3ad2dc00
 FEWEST_WHOLE, FEWEST_SAMPLED = 40, 1000
 
 
@@ -168,10 +168,15 @@ class Splitter:
         chosen = np.isin(np.arange(self.n), documents)
         return self.engine.take(np.flatnonzero(np.repeat(chosen, self.parts)))
 
+    def halves(self) -> list[tuple[csr_array, Vector]]:
+        """The counts and weights of two new halves, or nothing if either has nothing to fit."""
+        halves = [self._take(rows) for rows in self.rng.choice(self.n, (2, self.half), False)]
+        usable = all(weights[counts.sum(axis=1) >= 3].any() for counts, weights in halves)
+        return halves if usable else []
+
     def split(self, k: int) -> tuple[Vector, Matrix]:
         """Fit k topics to two new halves: stabilities, and the partners' weights in both."""
-        halves = [self._take(rows) for rows in self.rng.choice(self.n, (2, self.half), False)]
-        if not all(weights[counts.sum(axis=1) >= 3].any() for counts, weights in halves):
+        if not (halves := self.halves()):
             return np.zeros(self.fitted.n_topics), np.full((2, self.fitted.n_topics), np.nan)
         with serial_blas():
             engines = (open_engine(*half, n_jobs=self.n_jobs) for half in halves)

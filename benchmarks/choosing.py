@@ -15,7 +15,8 @@ from common import table, timed
 from scipy.sparse import csr_array
 
 from momlit.corpus.reading import read_corpus
-from momlit.evaluation.stability import STABLE, assess, split_half
+from momlit.evaluation.intervals import assess
+from momlit.evaluation.stability import STABLE, split_half
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import match_topics, matched_error
@@ -47,6 +48,7 @@ SETTINGS = [
     Setting(5, 300, 1000, 30, 1.0),
     Setting(10, 1000, 3000, 50, 1.0),
     Setting(5, 200, 5000, 10, 0.5),
+    Setting(5, 200, 20_000, 5, 0.5),
     Setting(5, 200, 2000, 60, 3.0),
     Setting(3, 8, 5000, 20, 1.0),
 ]

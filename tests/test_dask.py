@@ -80,6 +80,11 @@ def test_an_array_gives_the_topics_in_memory_and_the_same_bits_twice(client):
     np.testing.assert_allclose(infer(first, array), infer(held, COUNTS), atol=2e-3)
 
 
+def test_short_documents_give_the_topics_in_memory(client):
+    counts = simulate(random_mixture(5, 300, 0.05), np.arange(3000) % 12, alpha0=0.5)
+    assert_close(fit_topics(as_array(counts), 5), fit_topics(counts, 5))
+
+
 def test_weights_and_samples_with_columns_in_chunks(client):
     weights = np.arange(3000) % 3
     for array in as_array(COUNTS, (1100, 120)), da.from_array(COUNTS.toarray(), (2999, 200)):

@@ -81,6 +81,17 @@ def test_sample_weights_count_like_copies():
     np.testing.assert_allclose(weighted.weights, copied.weights, atol=0.01)
 
 
+@pytest.mark.parametrize("model", ["lda", "single"])
+@pytest.mark.parametrize(("step", "scale"), [(25, 1), (2, 10**5)])
+def test_documents_of_no_weight_are_as_good_as_absent(model, step, scale):
+    truth = random_mixture(3, 200, concentration=0.05)
+    counts = simulate(truth, np.full(1000, 400), alpha0=0.3 * (model == "lda")) * scale
+    weights = np.arange(1000) % step == 1
+    masked = fit_topics(counts, 3, model=model, sample_weight=weights)
+    dropped = fit_topics(counts[weights], 3, model=model)
+    assert matched_error(dropped.topics, masked.topics).max() < 0.03
+
+
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(("model", "alpha0"), [("single", 0.0), ("lda", 0.7)])
 def test_every_method_serves_both_models(method, model, alpha0):

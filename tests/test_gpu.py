@@ -108,6 +108,12 @@ def test_small_problems_agree(device, k, d):
     assert_same_fit(simulate(random_mixture(k, d), [30] * 1000, alpha0=0.5), k)
 
 
+@pytest.mark.parametrize("k", [5, 8])
+def test_short_documents_agree(small_blocks, k):
+    counts = simulate(random_mixture(k, 400), np.arange(6000) % 12, alpha0=0.5)
+    assert_same_fit(counts, k, sample_weight=np.arange(6000) % 3)
+
+
 def test_choices_agree(device):
     assert_same_fit(X, "auto", model="auto")
 

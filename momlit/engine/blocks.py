@@ -65,7 +65,7 @@ class Block(ABC):
     def damped(self) -> "Block":
         """The same documents with the square root of each count."""
 
-# %% ../../nbs/engine/05_blocks.ipynb #8db86252
+# %% ../../nbs/engine/05_blocks.ipynb #86a5d6f0
 def sample_rows(n: int, n_tokens: float, tokens: int, random_state: Seed = 0) -> Indices:
     """Random rows, in order, with about `tokens` of the `n_tokens` in all n documents.
 
@@ -81,8 +81,12 @@ def _tokens(block: Block) -> tuple[float]:
     return (float(block.lengths.sum()),)
 
 
+def _counted(block: Block) -> Array:
+    return (block.lengths > 0) & (block.weights > 0)
+
+
 def _census(block: Block) -> tuple[int, float]:
-    counted = (block.lengths > 0) & (block.weights > 0)
+    counted = _counted(block)
     return int(counted.sum()), float((block.lengths * counted).sum())
 
 # %% ../../nbs/engine/05_blocks.ipynb #488552c5
@@ -97,7 +101,7 @@ def add_sums(total: Sums, part: Sums) -> Sums:
         sums[position] += value
     return tuple(sums)
 
-# %% ../../nbs/engine/05_blocks.ipynb #3c859e31
+# %% ../../nbs/engine/05_blocks.ipynb #1366d1d8
 class Engine(ABC):
     """A corpus as a sequence of blocks, wherever they are."""
 
@@ -144,9 +148,16 @@ class Engine(ABC):
         return MemoryEngine(*self.take(rows), n_jobs=self.threads)
 
     def at_most(self, tokens: int) -> "Engine":
-        """An engine over random documents with about `tokens` tokens, or this one if it has no more."""
+        """An engine over random documents with about `tokens` tokens, but at least 64 documents."""
+        tokens = max(tokens, int(64 * self.n_tokens / self.shape[0]))
         rows = sample_rows(self.shape[0], self.n_tokens, tokens)
         return self if len(rows) == self.shape[0] else self.subset(rows)
+
+    def compact(self) -> "Engine":
+        """Without the empty and weightless documents, if so many that they would spoil a sample."""
+        if 2 * self.census[0] >= self.shape[0]:
+            return self
+        return self.subset(np.flatnonzero(np.concatenate([*map(to_numpy, self.map(_counted))])))
 
     def put(self, array: Array) -> Array:
         """`array` as the kernels want it: `float32`, on their device."""

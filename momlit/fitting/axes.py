@@ -18,7 +18,7 @@ from ..moments.dense import DenseMoments
 from ..moments.dirichlet import DirichletMoments
 from ..moments.operators import CountMoments, moment_weights
 
-# %% ../../nbs/fitting/04_axes.ipynb #1721a248
+# %% ../../nbs/fitting/04_axes.ipynb #e83eaf6b
 def _on_damped(block: Block, step: Callable[..., Sums], *arguments: Any) -> Sums:
     return step(block.damped(), *arguments)
 
@@ -28,7 +28,8 @@ class StartMoments(CountMoments):
 
     def __init__(self, engine: Engine) -> None:
         counts, weights = engine.glance
-        distinct = np.diff(counts.indptr) @ weights / max(weights.sum(), 1e-9)
+        words = np.diff(counts.indptr)
+        distinct = words @ weights / max((words > 0) @ weights, 1e-9)
         self.damped = 3 <= distinct <= np.count_nonzero(np.bincount(counts.indices)) / 4
         super().__init__(engine, "token-weighted")
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['DISCOUNT', 'ROUGH', 'FINE', 'MOST_PASSES', 'refine_lda']
 
-# %% ../../nbs/fitting/06_em.ipynb #df288087
+# %% ../../nbs/fitting/06_em.ipynb #f9b59fa0
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -15,7 +15,7 @@ from .bursts import STRENGTH, burstiness, can_copy, pull_apart
 from .concentration import alpha0_from_pairs
 from .fitted import FittedTopics, as_rows
 from .inference import equal_shares, padded
-from .short import is_short, short_pass
+from .short import by_document, is_short, short_pass
 from .start import Start
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
@@ -51,7 +51,7 @@ def _renew(sums: Array, columns: Array, floor: Array, threads: int) -> float:
 
     return sum(by_rows(normalise, sums, threads)) / 2
 
-# %% ../../nbs/fitting/06_em.ipynb #1acef958
+# %% ../../nbs/fitting/06_em.ipynb #49f20640
 class _Glance:
     """A few documents over the words that they use, to try things on."""
 
@@ -67,8 +67,8 @@ class _Glance:
     def settle(self, columns: Array, prior: Array, tolerance: float) -> tuple[int, Matrix, Matrix]:
         """The steps until shares move by less than `tolerance`, the topics' rows, and the n_ij."""
         rows, alpha = to_numpy(columns[self.words]), to_numpy(prior)
-        ((steps, used),) = self.engine.map(_settle, rows, alpha, tolerance)
-        return steps, rows, used
+        steps, used = zip(*self.engine.map(_settle, rows, alpha, tolerance), strict=True)
+        return max(steps), rows, np.concatenate(used)
 
 
 def _settle(block: Block, columns: Matrix, prior: Vector, tolerance: float) -> tuple[int, Matrix]:
@@ -124,7 +124,7 @@ class _Climb:
         while self.moved > tolerance and self.passes < MOST_PASSES:
             self.step()
 
-# %% ../../nbs/fitting/06_em.ipynb #09553e11
+# %% ../../nbs/fitting/06_em.ipynb #7dfacc7f
 def refine_lda(
     engine: Engine, start: Start | Mixture, alpha0: float | None, progress: Progress
 ) -> FittedTopics:
@@ -137,13 +137,13 @@ def refine_lda(
     _, rows, used = glance.settle(climb.columns, climb.prior(), 0.05)
     bursts = can_copy(engine, k) or burstiness(glance.counts, rows, used)
     fine = ROUGH / (climb.alpha0 + 1) if climb.short else FINE
-    if k > 1 and (strength := STRENGTH * bursts):
+    if strength := STRENGTH * bursts * (k > 1):
         pull_apart(climb.columns, climb.weights, strength)
         climb.step()
-        pull_apart(climb.columns, climb.weights, strength)
     elif climb.moved > fine and climb.noise > 0.02:
         climb.until(fine)
         climb.learn_alpha0()
-    return FittedTopics(
-        as_rows(climb.columns, k, engine.threads), climb.weights, "lda", climb.alpha0
-    )
+    weights = by_document(engine, climb.columns, climb.weights) if climb.short else climb.weights
+    if strength:
+        pull_apart(climb.columns, climb.weights, strength)
+    return FittedTopics(as_rows(climb.columns, k, engine.threads), weights, "lda", climb.alpha0)

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['fit_topics']
 
-# %% ../../nbs/fitting/14_pipeline.ipynb #c231559f
+# %% ../../nbs/fitting/14_pipeline.ipynb #d6887202
 from dataclasses import replace
 from typing import Any
 
@@ -65,7 +65,7 @@ def _fit(
         return refine_single(engine, start, progress)
     return refine_lda(engine, start, alpha0, progress)
 
-# %% ../../nbs/fitting/14_pipeline.ipynb #4c79c58d
+# %% ../../nbs/fitting/14_pipeline.ipynb #73a87b48
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -93,6 +93,7 @@ def fit_topics(
         )
         data = open_engine(counts, weights, device, n_jobs, progress)
         check_data(data, n_topics)
+        data = data.compact()
         model = "lda" if model == "auto" and given else model
         if "auto" in (n_topics, model):
             n_topics, model, settings["evidence"] = choose(

@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from common import LONG, corpus_names, load_counts, parser_for, row, save, size_of, table
+from common import LONG, corpus_names, load_counts, parser_for, row, save, size_of, table, timed
 from contestants import CONTESTANTS, Contestant, Enough, Watch
 from scipy.sparse import csr_array
 from scoring import score
 
+from momlit import LDA
 from momlit.decompositions.whitening import TooManyTopics
 from momlit.evaluation.metrics import hold_out
 from momlit.mixture.generator import random_mixture, simulate
@@ -34,21 +35,22 @@ GIBBS = [*ABLATION, "tomotopy"]
 SUITE = {
     **dict.fromkeys([*MAIN, "planted:20", "bbc:100", "stackoverflow:20", "tweet:50"], EVERYONE),
     **dict.fromkeys(["searchsnippets:50", "thucnews_titles_zh:20", "sotu_nltk65:20"], GIBBS),
-    "bbc:5": GIBBS,
+    **dict.fromkeys(["bbc:5", "20newsgroups:100", "imdb:20"], GIBBS),
     "planted:50": ABLATION,
-    "20newsgroups:100": GIBBS,
-    "imdb:20": GIBBS,
 }
-LAST = "imdb:20"  # the slowest, and so the one that --minutes drops first
+RACED = 20, 100  # tomotopy runs at these sizes on every corpus
+LAST = "imdb"  # the slowest, and so the one that --minutes drops first
 
 
 def plan(folder: Path, full: bool) -> dict[str, list[str]]:
-    """Who runs in which case: the races that matter most, then momlit alone on the whole grid."""
+    """Who runs in which case: the races that matter most, then the rest of the grid."""
     names = [*corpus_names(folder), "planted"]
-    grid = [f"{name}:{k}" for name in names for k in SIZES]
-    races = [case for case in SUITE if case.split(":")[0] in names]
-    cases = sorted(dict.fromkeys(races + grid), key=lambda case: case == LAST)
-    return {case: EVERYONE if full else SUITE.get(case, ["momlit"]) for case in cases}
+    grid = {
+        f"{name}:{k}": ["momlit"] + ["tomotopy"] * (k in RACED) for name in names for k in SIZES
+    }
+    races = {case: who for case, who in SUITE.items() if case.split(":")[0] in names}
+    cases = sorted((races | grid | races).items(), key=lambda case: case[0].startswith(LAST))
+    return {case: EVERYONE if full else who for case, who in cases}
 
 
 def corpus_for(folder: Path, name: str, k: int) -> tuple[csr_array, Mixture | None]:
@@ -100,7 +102,7 @@ def curve_of(
 def race(folder: Path, case: str, who: list[str]) -> dict[str, Any]:
     name, k = case.split(":")[0], int(case.split(":")[1])
     counts, truth = corpus_for(folder, name, k)
-    held, results, horizon = hold_out(counts), {}, 0.0
+    held, results, horizon, ours = hold_out(counts), {}, 0.0, []
     judge = partial(score, held=held, truth=truth, gibbs=case in MAIN)
     for key in dict.fromkeys(["momlit", *who]):
         contestant = CONTESTANTS[key] if who[1:] else CONTESTANTS[key]._replace(repeats=3)
@@ -113,8 +115,14 @@ def race(folder: Path, case: str, who: list[str]) -> dict[str, Any]:
                 break
             continue
         horizon = HORIZON * found["seconds"] if key == "momlit" else horizon
+        if key != "momlit":  # a machine's speed drifts, so momlit is timed after every rival
+            ours.append(timed(partial(LDA(k).fit, held.train), 3).wall)
         figures = f"{found['seconds']:.3f} {found['perplexity']:.0f} {found['npmi']:.3f}"
         row(case, key, *figures.split(), found["diversity"])
+    if ours:
+        found = results["momlit"]
+        found["seconds"] = found["curve"][0][1] = np.median([found["seconds"], *ours])
+        found["runs"] += 3 * len(ours)
     return {"corpus": name, "k": k, **size_of(held.train), "horizon": HORIZON, "results": results}
 
 

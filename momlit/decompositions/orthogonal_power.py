@@ -55,12 +55,12 @@ def polar(vectors: Matrix) -> Matrix:
     left, _, right = np.linalg.svd(vectors)
     return np.asarray(left @ right)
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #7e1c0d4d
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #eb211223
 def guess_axes(backward: Array, first: Vector) -> Matrix:
     """A (k, k) rotation near the axes, from a whitening's `backward`, (d, k), and M1."""
     k, noise = backward.shape[1], np.sqrt(first + first.mean())
     sizes = to_numpy(namespace(backward).einsum("rj,rj->r", backward, backward)) / noise**2
-    words = np.sort(np.argsort(-sizes)[: 8 * k + 1200])
+    words = np.sort(np.argsort(-sizes)[: 4 * k + 1400])
     rows = (to_numpy(backward[words]) / noise[words, None]).astype(np.float32)
     left, removed, picked = sizes[words], np.zeros((k, k), np.float32), []
     for direction in removed:

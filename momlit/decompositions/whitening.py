@@ -54,7 +54,7 @@ def _orthonormal(vectors: Array, threads: int) -> Array:
     gram += np.diag(1e-5 * gram.diagonal() + 1e-60)  # more than rounding can take away
     return tall_times(vectors, np.linalg.inv(np.linalg.cholesky(gram)).T, threads)
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #68040cd8
+# %% ../../nbs/decompositions/01_whitening.ipynb #c585c5ef
 def sketch(
     moments: Moments,
     k: int,
@@ -70,7 +70,7 @@ def sketch(
         product = moments.second_times(scale_rows(vectors, column, moments.threads))
         return scale_rows(product, column, moments.threads, out=product)
 
-    d, width = moments.n_words, width_for(k + max(8, k // 10))
+    d, width = moments.n_words, width_for(k + max(8, k // 16))
     if d <= max(SMALL_VOCABULARY, 2 * width):
         basis = moments.put(np.eye(d))
         return basis, times(basis)
@@ -98,7 +98,7 @@ def _count_positive(spectrum: Vector) -> int:
     rounding = 1e-6 if spectrum.dtype == np.float32 else 1e-13
     return int((spectrum > rounding * np.abs(spectrum).max()).sum())
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #60710912
+# %% ../../nbs/decompositions/01_whitening.ipynb #a8bc0cd1
 def _eigenpairs(basis: Matrix, image: Matrix, threads: int) -> tuple[Vector, Matrix]:
     """The eigenpairs of the symmetric part of Qᵀ S M2 S Q, the largest first."""
     values, vectors = np.linalg.eigh(symmetrise(inner(basis, image, threads)))
@@ -127,8 +127,8 @@ def whiten(
     sums = to_numpy(like(1 / scale, image) @ image) @ axes
     axes *= np.where(sums < 0, -1, 1)  # otherwise rounding would choose each eigenvector's sign
     forward, backward = (tall_times(matrix, axes, moments.threads) for matrix in (basis, image))
-    forward *= like(scale[:, None], forward)
-    backward /= like(scale[:, None], backward)
+    for matrix, factors in (forward, scale), (backward, 1 / scale):
+        scale_rows(matrix, like(factors[:, None], matrix), moments.threads, out=matrix)
     return Whitening(forward, backward, values[:k])
 
 # %% ../../nbs/decompositions/01_whitening.ipynb #d49505d7

@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['LIMITS', 'alpha0_from_skew', 'alpha0_from_pairs']
 
-# %% ../../nbs/fitting/03_concentration.ipynb #50ee75bd
+# %% ../../nbs/fitting/03_concentration.ipynb #4c872c7e
 import numpy as np
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
-from ..engine.tall import inner, tall_times
+from ..engine.tall import inner, scale_rows, tall_times
 from ..mixture.model import Tensor, Vector
 from ..moments.weighting import document_weights
 
@@ -28,7 +28,7 @@ def alpha0_from_skew(mean: Vector, core: Tensor) -> float:
     rho2 = float(np.clip((np.vdot(skew, skew) - trace @ trace) / ((k - 1) * (k - 2)), 0.02, 1))
     return float(2 * (1 - rho2 + np.sqrt(1 - rho2)) / rho2)
 
-# %% ../../nbs/fitting/03_concentration.ipynb #e4338c09
+# %% ../../nbs/fitting/03_concentration.ipynb #f6168344
 def _agreement(block: Block, guesses: Array, squares: Array) -> Sums:
     scores = block.times(guesses)
     weights = document_weights(block.lengths, "token-weighted")[1] * block.weights
@@ -41,10 +41,12 @@ def alpha0_from_pairs(engine: Engine, columns: Array, weights: Vector) -> float:
     """α0 given the k topics, as the first `columns`, shape (d, width), and their `weights`."""
     k = len(weights)
     frequencies = columns[:, :k] @ like(weights, columns)
-    scaled = columns / (frequencies + 1e-12)[:, None]
-    gram = inner(columns, scaled, engine.threads)
+    scale = (frequencies + 1e-12)[:, None] ** -0.5
+    scaled = scale_rows(columns, scale, engine.threads)
+    gram = inner(scaled, scaled, engine.threads)
     inverse = np.linalg.inv(gram + 1e-6 * gram.max() * np.eye(len(gram)))  # topics may coincide
     guesses = tall_times(scaled, inverse, engine.threads)
+    guesses *= scale
     squares = namespace(guesses).einsum("rj,rj->r", guesses, guesses)[:, None]
     same, by_topic, pairs = engine.sum(_agreement, guesses, squares)
     if k == 1 or not pairs:

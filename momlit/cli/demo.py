@@ -47,7 +47,7 @@ def read_addresses() -> Corpus:
     columns = ["id", "year", "president", "party", "text"]
     return Corpus.from_table(table[columns], stem=True, extra_stop_words=OCCASION.split())
 
-# %% ../../nbs/cli/09_demo.ipynb #a1f9035d
+# %% ../../nbs/cli/09_demo.ipynb #5c85a320
 def run_demo(n_topics: int, folder: Path, printing: Printing, console: Console) -> None:
     """Fit the addresses, and write the results into `folder`."""
     check_folder(folder, [])

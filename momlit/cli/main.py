@@ -192,7 +192,7 @@ def prepare(
             console,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #8de2fbca
+# %% ../../nbs/cli/11_main.ipynb #e105a4a2
 @command(
     "apply reviews-topics/model.momlit new.csv -o shares.csv",
     "apply reviews-topics reviews.csv --keep-columns -o tables.xlsx",

@@ -17,7 +17,7 @@ from .results import print_json
 from ..corpus.preparing import prepare_source
 from ..engine.cluster import connect
 
-# %% ../../nbs/cli/10_prepare.ipynb #00d16949
+# %% ../../nbs/cli/10_prepare.ipynb #63441b77
 def run_prepare(
     inputs: Sequence[str],
     folder: Path,

@@ -28,7 +28,7 @@ from ..fitting.inference import infer_blocks, leading_topics
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix
 
-# %% ../../nbs/cli/04_results.ipynb #ff51a887
+# %% ../../nbs/cli/04_results.ipynb #adde612d
 FILES = ("model.momlit", "topics.csv", "documents.csv", "report.html")
 
 
@@ -46,7 +46,7 @@ def check_folder(folder: Path, inputs: Sequence[FilePath]) -> None:
                 f"{folder / name} is not from an earlier fit. Move it, or use another -o."
             )
 
-# %% ../../nbs/cli/04_results.ipynb #f1c34b4b
+# %% ../../nbs/cli/04_results.ipynb #9700bb2f
 CELLS_AT_ONCE = 1 << 22
 
 
@@ -127,7 +127,7 @@ def topic_lines(topics: Sequence[dict[str, Any]]) -> Iterator[str]:
         name = f"[{topic['name']}] " if topic["name"] else ""
         yield one_line("  ".join([*cells, name + " ".join(topic["words"])]))
 
-# %% ../../nbs/cli/04_results.ipynb #315d9af0
+# %% ../../nbs/cli/04_results.ipynb #74c41bfa
 def print_json(console: Console, **result: Any) -> None:
     """Print one JSON object, with the notes that were given on the way."""
     console.clear()

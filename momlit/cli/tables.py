@@ -29,7 +29,7 @@ def topics_table(fitted: FittedTopics, n_words: int = 50) -> pa.Table:
         columns["name"] = [fitted.names[j] for j in topic]
     return pa.table(columns)
 
-# %% ../../nbs/cli/03_tables.ipynb #5b8a0f4b
+# %% ../../nbs/cli/03_tables.ipynb #7b8929a6
 def documents_table(
     ids: Sequence[str],
     shares: Matrix,

@@ -120,7 +120,7 @@ def find_header(rows: Sequence[Row], names: Collection[str] = USUAL_NAMES) -> tu
         first += is_header(rows[first + 1], rows[first + 2 :])
     return first, is_header(rows[first], rows[first + 1 :])
 
-# %% ../../nbs/corpus/11_grids.ipynb #6fbcf574
+# %% ../../nbs/corpus/11_grids.ipynb #ac25f3f2
 FENCE = re.compile(r"```\w*")
 
 
@@ -212,7 +212,7 @@ def _aligned(rows: Numbered, width: int, numbered: bool) -> Iterator[Row]:
             )
         yield row
 
-# %% ../../nbs/corpus/11_grids.ipynb #b4c85dda
+# %% ../../nbs/corpus/11_grids.ipynb #36c9cf0f
 def _column_names(header: Row) -> list[str]:
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):

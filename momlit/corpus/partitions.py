@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['from_dask']
 
-# %% ../../nbs/corpus/26_partitions.ipynb #e559a921
+# %% ../../nbs/corpus/26_partitions.ipynb #9ad0a756
 from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -30,15 +30,15 @@ from .settings import TextSettings
 from .store import Store, outlines_of
 from .surveying import Measure, Options, Survey, choose_words, count_part
 from .vocabulary import Tally, tally
+from ..engine.blocks import Progress
 from ..engine.cluster import Future, current_client, share, submit, tree, watch
 from ..engine.counts import as_counts
 from ..engine.distributed import size_of_fields
-from ..engine.parts import Progress
 
 # %% ../../nbs/corpus/26_partitions.ipynb #24db9b8a
 sizeof.register((Tally, PartCounts), size_of_fields)
 
-# %% ../../nbs/corpus/26_partitions.ipynb #f8314df5
+# %% ../../nbs/corpus/26_partitions.ipynb #5fb4a88d
 def _counted(*blocks: Any) -> PartCounts:
     rows = [as_counts(b.tocsr() if hasattr(b, "to_scipy_sparse") else b) for b in blocks]
     corpus = Corpus.from_counts(hstack(rows, "csr") if len(rows) > 1 else rows[0])
@@ -112,7 +112,7 @@ def _tally(settings: TextSettings, table: pa.Table) -> Tally:
 def _count(shared: Any, by: str | None, batch: Tally, table: pa.Table) -> PartCounts:
     return count_part(shared[0], shared[1], batch, read_weights(table, by))
 
-# %% ../../nbs/corpus/26_partitions.ipynb #a8e669ed
+# %% ../../nbs/corpus/26_partitions.ipynb #65704486
 def _from_texts(
     data: Any, names: tuple[str | None, ...], options: Options, client: Any, progress: Any
 ) -> LargeCorpus:
@@ -145,7 +145,7 @@ def _from_texts(
     store = Store(counts, outlines, tables, True, columns, holder=client, client=client)
     return LargeCorpus(store, words if isinstance(words, list) else words.vocabulary, settings)
 
-# %% ../../nbs/corpus/26_partitions.ipynb #9bbee8f8
+# %% ../../nbs/corpus/26_partitions.ipynb #0036c20e
 def from_dask(
     data: Any,
     text: str | None = None,

@@ -94,7 +94,7 @@ def add_summaries(parts: Sequence[Summary]) -> Summary:
     totals: dict[str, Any] = {name: sum(getattr(part, name) for part in parts) for name in names}
     return replace(parts[0], **totals)
 
-# %% ../../nbs/corpus/20_pieces.ipynb #389f16f9
+# %% ../../nbs/corpus/20_pieces.ipynb #eeded72e
 def arrange(table: pa.Table, columns: Columns) -> pa.Table:
     """A table's columns in the order ids, texts, others."""
     names = table.column_names

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['prepare_source', 'prepare']
 
-# %% ../../nbs/corpus/25_preparing.ipynb #7849e59d
+# %% ../../nbs/corpus/25_preparing.ipynb #3c413385
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -40,8 +40,8 @@ from .sources import Source
 from .streams import BATCH_SIZE
 from .surveying import Measure, Options, Survey, choose_words, count_part, merge_stream
 from .vocabulary import Tally, tally
+from ..engine.blocks import Progress, silent
 from ..engine.cluster import cluster_threads, in_order, is_dask, share, submit
-from ..engine.parts import Progress, silent
 from ..engine.threads import count_threads, in_threads
 
 # %% ../../nbs/corpus/25_preparing.ipynb #2c1239f1
@@ -64,7 +64,7 @@ def _store(folder: Path, numbered: tuple[int, Batch]) -> tuple[Measure, Columns,
     write_table(block_path(folder, "documents", number), table)
     return Measure.of(documents_in(table.column(1))), batch.columns, table.nbytes
 
-# %% ../../nbs/corpus/25_preparing.ipynb #50c1941c
+# %% ../../nbs/corpus/25_preparing.ipynb #d173f704
 def _tally(folder: Path, settings: TextSettings, number: int, keep: bool) -> Tally:
     saved = folder / f"tally-{number}"
     if saved.exists():
@@ -141,7 +141,7 @@ def _prepare_texts(
     write_manifest(draft, outlines, vocabulary, settings, "texts", columns)
     return settings
 
-# %% ../../nbs/corpus/25_preparing.ipynb #6b4e69fa
+# %% ../../nbs/corpus/25_preparing.ipynb #5703bc22
 def prepare_source(
     source: Source,
     path: FilePath,

@@ -173,7 +173,7 @@ def read_whole(
         _check_size(sum(table.nbytes for table in tables), limit)
     return Batch(concatenate(tables), batch.columns)
 
-# %% ../../nbs/corpus/17_reading.ipynb #1dbcc2d0
+# %% ../../nbs/corpus/17_reading.ipynb #f36c8b2f
 def read_counted(source: Source, n_words: int = 0) -> Corpus:
     """The corpus in a file of counts. A file that does not say has at least `n_words` words."""
     ((name, path),) = source.files.items()

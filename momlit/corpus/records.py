@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['records_to_table', 'concatenate', 'read_json', 'read_parquet', 'read_lines', 'read_documents']
 
-# %% ../../nbs/corpus/14_records.ipynb #eb23fc1c
+# %% ../../nbs/corpus/14_records.ipynb #1c37ac78
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -158,7 +158,7 @@ def read_json(
             if records := _records_in(_parse(text, start[0][0]), names):
                 yield records_to_table(records)
 
-# %% ../../nbs/corpus/14_records.ipynb #261e2667
+# %% ../../nbs/corpus/14_records.ipynb #ebf45f00
 def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
     """Yield the rows of a Parquet file, with nested fields spread into dotted columns."""
     from pyarrow.parquet import ParquetFile

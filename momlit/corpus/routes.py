@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LARGE_INPUT', 'prepared_folder', 'read_prepared', 'read_large', 'is_large', 'open_corpus']
 
-# %% ../../nbs/corpus/27_routes.ipynb #dfae00b5
+# %% ../../nbs/corpus/27_routes.ipynb #ee6f356c
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,10 +16,10 @@ from .large import LargeCorpus
 from .prepared import is_prepared, open_prepared
 from .reading import largest_input, read_source
 from .sources import Source
+from ..engine.blocks import Progress
 from ..engine.cluster import is_dask
-from ..engine.parts import Progress
 
-# %% ../../nbs/corpus/27_routes.ipynb #5e659090
+# %% ../../nbs/corpus/27_routes.ipynb #058832a2
 def prepared_folder(source: Any) -> Path | None:
     """The prepared corpus that a path, or a list of paths, names. None if they name other files."""
     names = source if isinstance(source, list | tuple) else [source]

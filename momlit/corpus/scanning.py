@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from ..engine.compiling import kernel, reads, writes
 from ..mixture.model import Indices
 
-# %% ../../nbs/corpus/01_scanning.ipynb #a7e49fed
+# %% ../../nbs/corpus/01_scanning.ipynb #04ed0441
 ZERO, ONE, BYTE, HALF, SPACE = map(np.uint64, (0, 1, 8, 32, ord(" ")))
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 _FILLED = "uint8", "int32", "int32", "int64", "uint64", "uint64"
@@ -86,7 +86,7 @@ def number_pieces(text: bytes, spelling: bytes) -> tuple[bytes, Indices, Indices
             return letters[: starts[found]].tobytes(), codes[: offsets[-1]].copy(), offsets
         room *= 4
 
-# %% ../../nbs/corpus/01_scanning.ipynb #1804437e
+# %% ../../nbs/corpus/01_scanning.ipynb #6ca57c4a
 _ROWS = reads("int32"), reads("int64")
 
 

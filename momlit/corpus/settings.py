@@ -4,7 +4,7 @@
 __all__ = ['Document', 'Tokenizer', 'TextSettings', 'as_texts', 'split', 'telling', 'keys_of', 'spread_sample',
            'phrase_sample_size', 'phrases_in', 'settle']
 
-# %% ../../nbs/corpus/05_settings.ipynb #31413912
+# %% ../../nbs/corpus/05_settings.ipynb #c29bd832
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -111,7 +111,7 @@ def _stemmer_name(language: str) -> str:
         )
     return name
 
-# %% ../../nbs/corpus/05_settings.ipynb #c6b4b8af
+# %% ../../nbs/corpus/05_settings.ipynb #13f671b5
 def as_texts(documents: Iterable[Document]) -> list[str]:
     """Each document's text, or its tokens joined by spaces."""
     return [document if isinstance(document, str) else " ".join(document) for document in documents]
@@ -187,7 +187,7 @@ def phrases_in(sample: Sequence[Document], settings: TextSettings) -> tuple[Phra
     tokens = split([document[:1_000_000] for document in sample], settings).in_order()
     return find_phrases(tokens, telling(tokens.words, settings))
 
-# %% ../../nbs/corpus/05_settings.ipynb #627fe199
+# %% ../../nbs/corpus/05_settings.ipynb #158a5a55
 def _listed(words: Iterable[str], name: str, settings: TextSettings) -> frozenset[str]:
     listed = _strings(words, name)
     if settings.tokenizer == "standard":

@@ -111,7 +111,7 @@ def _choose(files: dict[str, Path], format: str | None) -> tuple[dict[str, Path]
         return {name: files[name] for name in tables}, format
     return {name: files[name] for name in texts}, format or "documents"
 
-# %% ../../nbs/corpus/16_sources.ipynb #401a9b68
+# %% ../../nbs/corpus/16_sources.ipynb #ca893af9
 @dataclass(frozen=True)
 class Layout:
     """How files are laid out. Whatever is None is found from the files themselves."""

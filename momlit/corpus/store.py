@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['outlines_of', 'Store']
 
-# %% ../../nbs/corpus/21_store.ipynb #369844ca
+# %% ../../nbs/corpus/21_store.ipynb #9d97c569
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,8 +15,9 @@ from .columns import Columns
 from .corpus import Corpus
 from .counting import Summary
 from .pieces import Outline, PartCounts, add_summaries, join, join_metadata, piece
+from ..engine.blocks import Progress
 from ..engine.cluster import in_order, share, submit, watch
-from ..engine.parts import Parts, Progress, locate
+from ..engine.parts import Parts, locate
 from ..mixture.model import Indices
 
 # %% ../../nbs/corpus/21_store.ipynb #58e587d3

@@ -104,7 +104,7 @@ def _spread(measures: Sequence[Measure], fetch: Fetch, size: int) -> list[Docume
     rows = np.array(spread_sample(positions, size), dtype=np.int64)
     return [document for found in fetch(list(locate(starts, rows))) for document in found]
 
-# %% ../../nbs/corpus/23_surveying.ipynb #dd74f576
+# %% ../../nbs/corpus/23_surveying.ipynb #bb7f7d78
 class Options:
     """The options of `Corpus.from_texts`, checked before any text is read."""
 

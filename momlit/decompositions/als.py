@@ -10,7 +10,7 @@ from .alternating import fit_factors
 from ..mixture.model import Mixture, Tensor
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/09_als.ipynb #aebff943
+# %% ../../nbs/decompositions/09_als.ipynb #faec0f9c
 def least_squares(mode: int, gram: Tensor, product: Tensor, factor: Tensor) -> Tensor:
     """Solve G H = P for each start."""
     pull = 1e-4 * gram.trace(axis1=1, axis2=2)[:, None, None] + 1e-300

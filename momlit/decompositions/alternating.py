@@ -58,7 +58,7 @@ def rescaled(moments: Moments, factors: Tensor) -> Tensor:
     ratio = (product * factors[0]).sum((1, 2)) / (gram @ factors[0] * factors[0]).sum((1, 2))
     return np.asarray(factors * np.cbrt(np.abs(ratio).clip(min=1e-100))[:, None, None])
 
-# %% ../../nbs/decompositions/08_alternating.ipynb #0c1af771
+# %% ../../nbs/decompositions/08_alternating.ipynb #630e2fab
 def alternate(
     moments: Moments,
     starts: Tensor,

@@ -33,7 +33,7 @@ class Admm:
         self.duals[mode] = np.asarray(dual)
         return factor
 
-# %% ../../nbs/decompositions/10_aoadmm.ipynb #214930f5
+# %% ../../nbs/decompositions/10_aoadmm.ipynb #8d4501aa
 def aoadmm(
     moments: Moments, k: int, rng: np.random.Generator, starts: int = 100, guided: bool = True
 ) -> Mixture:

@@ -3,15 +3,15 @@
 # %% auto #0
 __all__ = ['check_device', 'open_engine']
 
-# %% ../../nbs/engine/20_choice.ipynb #c4c7762e
+# %% ../../nbs/engine/20_choice.ipynb #27488d96
 import re
 from importlib.util import find_spec
 from typing import Any
 
 from numpy.typing import ArrayLike
 
-from .blocks import Engine
-from .parts import Parts, Progress
+from .blocks import Engine, Progress
+from .parts import Parts
 
 # %% ../../nbs/engine/20_choice.ipynb #2761fe97
 def check_device(device: str) -> Any:

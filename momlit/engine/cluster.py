@@ -4,12 +4,14 @@
 __all__ = ['Future', 'FAN_IN', 'is_dask', 'current_client', 'connect', 'submit', 'share', 'tree', 'watch', 'in_order',
            'cluster_threads']
 
-# %% ../../nbs/engine/10_cluster.ipynb #651bc6d9
+# %% ../../nbs/engine/10_cluster.ipynb #e97029db
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeAlias
+
+from .blocks import Progress, silent
 
 # %% ../../nbs/engine/10_cluster.ipynb #89e3c294
 Future: TypeAlias = Any  # a `distributed.Future`
@@ -89,12 +91,10 @@ def tree(client: Any, combine: Callable[..., Any], futures: Sequence[Future]) ->
         futures = [submit(client, combine, *group) if group[1:] else group[0] for group in groups]
     return futures[0]
 
-# %% ../../nbs/engine/10_cluster.ipynb #d1ed277d
-def watch(
-    client: Any, futures: Sequence[Future], stage: str, progress: Callable[..., None] | None
-) -> None:
+# %% ../../nbs/engine/10_cluster.ipynb #32bf991d
+def watch(client: Any, futures: Sequence[Future], stage: str, progress: Progress | None) -> None:
     """Wait for `futures`, tell `progress` of each, and raise the first error among them."""
-    progress = progress or (lambda stage, done, total: None)
+    progress = progress or silent
     progress(stage, 0, len(futures))
     for done, future in enumerate(_distributed().as_completed(futures, loop=client.loop), 1):
         if future.status in ("error", "cancelled"):

@@ -16,7 +16,7 @@ from .parts import PartedEngine, Parts, Rows, Size, load_block
 from .scratch import ScratchFile, ScratchState
 from .threads import in_threads
 
-# %% ../../nbs/engine/14_disk.ipynb #19a1ff70
+# %% ../../nbs/engine/14_disk.ipynb #865539fc
 def _restored(n_words: int, saved: ScratchState) -> Rows:
     arrays = saved["data"], saved["indices"], saved["indptr"]
     return Rows(csr_array(arrays, shape=(len(arrays[2]) - 1, n_words)), saved.get("weights"))

@@ -85,7 +85,7 @@ def size_of_fields(held: Any) -> int:
     """The bytes in the fields of a dataclass."""
     return int(sum(map(sizeof, vars(held).values())))
 
-# %% ../../nbs/engine/15_distributed.ipynb #7ee36336
+# %% ../../nbs/engine/15_distributed.ipynb #4c4cdc61
 class DaskEngine(PartedEngine):
     """Counts in parts, as blocks on the workers of `parts.client`."""
 

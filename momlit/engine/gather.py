@@ -60,7 +60,7 @@ def _cut(starts: Tensor) -> Pieces | None:
     ones = torch.ones_like(pieces, dtype=torch.float32)
     return Pieces(cuts, owners, DeviceRows.of(first, pieces, ones))
 
-# %% ../../nbs/engine/16_gather.ipynb #bac64d29
+# %% ../../nbs/engine/16_gather.ipynb #f05a1bf6
 @dataclass(frozen=True, eq=False)
 class DeviceRows:
     """Compressed rows as tensors: `int32` starts and indices, and `float32` values."""

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LARGEST_BLOCK', 'room_on', 'block_entries', 'GpuEngine', 'MatrixOnGpu', 'PartsOnGpu']
 
-# %% ../../nbs/engine/19_gpu.ipynb #7b412b9a
+# %% ../../nbs/engine/19_gpu.ipynb #2ada9c97
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
@@ -13,12 +13,12 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
-from .blocks import Array, Engine, Result, to_numpy
+from .blocks import Array, Engine, Progress, Result, silent, to_numpy
 from .counts import as_counts, as_weights
 from .device import DeviceBlock, upload, upload_counts
 from .disk import DiskEngine
 from .gather import DeviceRows, offsets
-from .parts import ENTRIES_PER_ROW, Parts, Progress, load_block, locate, silent
+from .parts import ENTRIES_PER_ROW, Parts, load_block, locate
 from .threads import count_threads
 from ..mixture.model import Indices, Vector
 
@@ -40,7 +40,7 @@ def block_entries(device: torch.device) -> int:
         return LARGEST_BLOCK
     return min(LARGEST_BLOCK, int(torch.cuda.get_device_properties(device).total_memory) // 1000)
 
-# %% ../../nbs/engine/19_gpu.ipynb #b6c744f4
+# %% ../../nbs/engine/19_gpu.ipynb #bfc32fd7
 class GpuEngine(Engine):
     """Blocks on `device`, which begin at the rows `starts`. A subclass says where they come from."""
 
@@ -102,7 +102,7 @@ class GpuEngine(Engine):
         tensor = array if torch.is_tensor(array) else upload(np.asarray(array), self.device)
         return tensor.to(self.device, torch.float32)
 
-# %% ../../nbs/engine/19_gpu.ipynb #922cca97
+# %% ../../nbs/engine/19_gpu.ipynb #37e7a45a
 def _as_rows(counts: Any) -> csr_array:
     """Compressed rows that are safe to cut. Their entries may be unchecked."""
     if issparse(counts) and counts.format == "csr" and counts.ndim == 2:

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LONGEST', 'sampling_variance', 'fitting_error', 'squared_fitting_error', 'assess']
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #17053449
+# %% ../../nbs/evaluation/11_intervals.ipynb #504c6444
 from numbers import Integral
 from typing import Any
 
@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from ..engine.blocks import Progress, silent
 from ..engine.choice import open_engine
-from ..engine.parts import Progress, silent
 from ..engine.threads import serial_blas
 from .inputs import as_fitted
 from .stability import Splitter, find_partners

@@ -88,7 +88,7 @@ def _coverage(topic: Vector, counts: csr_array) -> Vector:
     rows = counts.astype(np.float64)
     return np.asarray(rows.sqrt() @ np.sqrt(topic) / np.sqrt(rows.sum(axis=1)))
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #9011cd78
+# %% ../../nbs/evaluation/05_meaning.ipynb #ed25a585
 def _is_copy(words: Indices, other: Indices) -> bool:
     shared = len(np.intersect1d(words, other, assume_unique=True))
     return shared**2 > 0.75**2 * len(words) * len(other)

@@ -121,7 +121,7 @@ def _stability(fitted: FittedTopics, one: Partners, other: Partners) -> Vector:
     needed = 3.0 if -mean @ np.log(mean.clip(min=1e-30)) > np.log(100) else SIGNIFICANT
     return np.asarray(np.min([agreement, resemblance, z / needed], axis=0).clip(0, 1))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #3ad2dc00
+# %% ../../nbs/evaluation/10_stability.ipynb #11b1fd74
 FEWEST_WHOLE, FEWEST_SAMPLED = 40, 1000
 
 

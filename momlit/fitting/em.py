@@ -3,13 +3,12 @@
 # %% auto #0
 __all__ = ['DISCOUNT', 'ROUGH', 'FINE', 'MOST_PASSES', 'refine_lda']
 
-# %% ../../nbs/fitting/06_em.ipynb #f9b59fa0
+# %% ../../nbs/fitting/06_em.ipynb #179338c1
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
+from ..engine.blocks import Array, Block, Engine, Progress, Sums, like, namespace, to_numpy
 from ..engine.choice import open_engine
-from ..engine.parts import Progress
 from ..engine.tall import by_rows, tall_times, width_for
 from .bursts import STRENGTH, burstiness, can_copy, pull_apart
 from .concentration import alpha0_from_pairs

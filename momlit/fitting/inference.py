@@ -82,7 +82,7 @@ def _reader(fitted: FittedTopics, engine: Engine) -> tuple[Any, ...]:
 def _weighted_sum(block: Block, step: Callable[..., Matrix], *arguments: Any) -> Sums:
     return (to_numpy(block.weights) @ step(block, *arguments),)
 
-# %% ../../nbs/fitting/02_inference.ipynb #7c1725f9
+# %% ../../nbs/fitting/02_inference.ipynb #6996599f
 def infer_blocks(fitted: FittedTopics, engine: Engine) -> Iterator[Matrix]:
     """The shares of the documents in `engine`, a block at a time."""
     return engine.map(*_reader(fitted, engine))

@@ -74,7 +74,7 @@ def _fitted(about: dict[str, Any], topics: Any, weights: Any) -> FittedTopics:
     parts = {name: about[name] for name in ("model", "alpha0", "vocabulary", "names", "settings")}
     return FittedTopics(topics, weights, text=text, **parts)
 
-# %% ../../nbs/fitting/20_storage.ipynb #524ab9ea
+# %% ../../nbs/fitting/20_storage.ipynb #ff0d247d
 class ModelFileError(ValueError):
     """A file is not a model that this momlit can load."""
 

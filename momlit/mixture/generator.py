@@ -38,7 +38,7 @@ def draw_topics(
         batches.append(np.repeat(np.tile(labels, len(batch)), dealt.ravel()))
     return np.concatenate(batches)
 
-# %% ../../nbs/mixture/02_generator.ipynb #ae5eca9e
+# %% ../../nbs/mixture/02_generator.ipynb #649e37e1
 def as_lengths(lengths: ArrayLike) -> Indices:
     """Document lengths as a vector of integers, shape (n,)."""
     given = np.asarray(lengths)
@@ -106,7 +106,7 @@ def simulate(
     starts = np.searchsorted(cells, np.arange(n + 1) * d).astype(index)
     return csr_array((counts.astype(np.int32), (cells % d).astype(index), starts), shape=(n, d))
 
-# %% ../../nbs/mixture/02_generator.ipynb #ce0c5151
+# %% ../../nbs/mixture/02_generator.ipynb #74b98abb
 def random_mixture(k: int, d: int, concentration: float = 0.1, random_state: Seed = 0) -> Mixture:
     """k Dirichlet topics, sparser as `concentration` falls. Weights are within a factor of 3."""
     if not concentration > 0:

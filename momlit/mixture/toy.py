@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from .generator import simulate, simulate_words
 from .model import Mixture, Seed
 
-# %% ../../nbs/mixture/03_toy.ipynb #e9b4bc96
+# %% ../../nbs/mixture/03_toy.ipynb #cb2fd3b2
 TOY_TOPICS = ("football", "cooking", "music")
 TOY_WORDS = ("goal", "team", "score", "play", "beat", "song", "piano", "salt", "oven")
 
@@ -24,7 +24,7 @@ def toy_mixture() -> Mixture:
     ]
     return Mixture(np.array(topics), np.array([0.5, 0.3, 0.2]))
 
-# %% ../../nbs/mixture/03_toy.ipynb #4f9fa648
+# %% ../../nbs/mixture/03_toy.ipynb #d9044519
 def toy_counts(
     n: int = 1000, length: int = 8, alpha0: float = 0.0, random_state: Seed = 0
 ) -> csr_array:

@@ -14,7 +14,7 @@ from ..mixture.generator import as_lengths, check_probabilities
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 from .weighting import document_weights
 
-# %% ../../nbs/moments/10_bounds.ipynb #6145b1fc
+# %% ../../nbs/moments/10_bounds.ipynb #0c150a29
 def falling(c: Vector, m: int) -> Vector:
     """c(c-1)...(c-m+1): the number of ways to choose m of c positions in order."""
     return np.asarray(np.prod(c[:, None] - np.arange(m), axis=1))
@@ -39,7 +39,7 @@ def overlap_chances(c: Vector, m: int) -> Matrix:
     ways = [comb(m, s) * perm(m, s) * falling(c - m, m - s) for s in range(m + 1)]
     return np.stack(ways, axis=1) / falling(c, m)[:, None]
 
-# %% ../../nbs/moments/10_bounds.ipynb #9f317f8e
+# %% ../../nbs/moments/10_bounds.ipynb #a4f5d322
 def agreement_chances(truth: Mixture, m: int) -> Vector:
     """ζ, shape (m + 1,): the chance that two m-tuples with s shared positions read the same."""
     q2, q3, q4 = ((truth.topics**power).sum(axis=1) for power in (2, 3, 4))

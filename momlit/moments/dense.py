@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ..mixture.model import Matrix, Tensor, Vector
 from .interface import Moments
 
-# %% ../../nbs/moments/02_dense.ipynb #09b2373a
+# %% ../../nbs/moments/02_dense.ipynb #94b8fbca
 def symmetrise(array: Tensor) -> Tensor:
     """The mean of a square matrix or a cubic tensor over every order of its axes."""
     orders = list(permutations(range(array.ndim)))

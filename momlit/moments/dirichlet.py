@@ -12,7 +12,7 @@ from ..engine.blocks import Array, like, to_numpy
 from ..mixture.model import Tensor
 from .interface import Moments
 
-# %% ../../nbs/moments/06_dirichlet.ipynb #473ce034
+# %% ../../nbs/moments/06_dirichlet.ipynb #24f23118
 class DirichletMoments(Moments):
     """The `observed` moments of an LDA corpus, corrected to the form of equations (4) and (5)."""
 

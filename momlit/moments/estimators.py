@@ -18,7 +18,7 @@ from .small import dense_estimate, is_small
 from .triples import TripleMoments, draw_triples
 from .weighting import WEIGHTED_ESTIMATORS
 
-# %% ../../nbs/moments/09_estimators.ipynb #aef813b2
+# %% ../../nbs/moments/09_estimators.ipynb #e934ef6d
 ESTIMATORS = ("one-triple", *WEIGHTED_ESTIMATORS)
 
 

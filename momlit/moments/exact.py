@@ -9,7 +9,7 @@ import numpy as np
 from ..mixture.model import Matrix, Mixture, Tensor
 from .interface import Moments
 
-# %% ../../nbs/moments/03_exact.ipynb #e81bc5c9
+# %% ../../nbs/moments/03_exact.ipynb #d3f46437
 class ExactMoments(Moments):
     """The moments of a known mixture, kept in factors: O(kd) memory."""
 

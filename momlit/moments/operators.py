@@ -43,7 +43,7 @@ def _third(block: Block, estimator: str, total: float, a: Array, b: Array, ab: A
     back = block.transpose_times(w * xa)
     return (triples, back) if b is None else (triples, back, block.transpose_times(w * xb))
 
-# %% ../../nbs/moments/05_operators.ipynb #ed484751
+# %% ../../nbs/moments/05_operators.ipynb #36f6ce7b
 def _upper_slices(rows: Array, partners: Array, parallel: bool) -> Array:
     xp, m = namespace(rows), rows.shape[1]
     v, g = (matrix.T.reshape(-1).reshape(m, -1) for matrix in (rows, partners))  # contiguous

@@ -11,7 +11,7 @@ from ..mixture.model import Matrix, Tensor, Vector, normalised
 from .dense import DenseMoments
 from .weighting import document_weights
 
-# %% ../../nbs/moments/08_small.ipynb #1c4dfd30
+# %% ../../nbs/moments/08_small.ipynb #62efb043
 def sum_pairs(counts: Matrix, weights: Vector) -> Matrix:
     """The weighted sum, shape (d, d), of all pairs of distinct positions in dense counts."""
     return np.asarray((counts.T * weights) @ counts - np.diag(weights @ counts))

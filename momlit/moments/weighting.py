@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 Lengths = TypeVar("Lengths", bound=Any)
 
-# %% ../../nbs/moments/04_weighting.ipynb #378bd4a0
+# %% ../../nbs/moments/04_weighting.ipynb #d1319faa
 WEIGHTED_ESTIMATORS = ("all-triples", "token-weighted", "length-weighted")
 
 

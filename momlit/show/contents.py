@@ -4,7 +4,7 @@
 __all__ = ['topic_entries', 'searchable_words', 'document_entries', 'shares_here', 'trend_entry', 'stability_entries',
            'settings_entry']
 
-# %% ../../nbs/show/04_contents.ipynb #a8800375
+# %% ../../nbs/show/04_contents.ipynb #ba759fd6
 import re
 from collections.abc import Mapping
 from importlib.metadata import version

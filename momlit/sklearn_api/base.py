@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['TopicModel']
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #67b49bd3
+# %% ../../nbs/sklearn_api/04_base.ipynb #56246064
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,10 +13,9 @@ from sklearn.utils import Tags
 
 from ..corpus.corpus import Corpus, as_corpus
 from ..corpus.large import counts_of, sample_corpus
-from ..engine.blocks import Block, Engine, to_numpy
+from ..engine.blocks import Block, Engine, Progress, to_numpy
 from ..engine.choice import open_engine
 from ..engine.counts import as_weights
-from ..engine.parts import Progress
 from ..evaluation.intervals import assess
 from ..evaluation.metrics import log_likelihood
 from ..evaluation.table import Table

@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['LDA', 'SingleTopicModel', 'as_estimator', 'load']
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #2c993e5c
+# %% ../../nbs/sklearn_api/05_models.ipynb #bd78a316
 from typing import Any
 
 from ..corpus.atomic import FilePath
-from ..engine.parts import Progress
+from ..engine.blocks import Progress
 from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
 from .base import TopicModel

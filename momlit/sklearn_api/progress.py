@@ -3,13 +3,13 @@
 # %% auto #0
 __all__ = ['reporting']
 
-# %% ../../nbs/sklearn_api/02_progress.ipynb #6f0132a3
+# %% ../../nbs/sklearn_api/02_progress.ipynb #1c39da54
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..engine.parts import Progress
+from ..engine.blocks import Progress
 
 # %% ../../nbs/sklearn_api/02_progress.ipynb #815856aa
 class _Lines:

@@ -125,10 +125,10 @@ def fold(text: str) -> str:
     text = _normalise(_normalise(text).casefold())
     return FOLDED_TOO_FAR.sub(lambda found: RESTORE.get(found[0], "ς"), text)
 
-# %% ../../nbs/corpus/00_words.ipynb #0c95163a
+# %% ../../nbs/corpus/00_words.ipynb #5096d82e
 RUNS = r"""(?: (?P<word>     (?:[cg]\+\+|[cf]\#)(?![a-z]) | {letter}++ (?: ['_\u200c] {letter}++ )*+ )
              | (?P<han>      {han}++ (?!{unspaced}) )
-             | (?P<unspaced> {unspaced}++ )
+             | (?P<unspaced> {han}*+ {unspaced}++ )
              | . (?: (?!{letter}|{han}|{unspaced}) . )*+  # anything else
              | (?=\n)                                     # an empty piece
            ) (?P<end> \n? )"""
@@ -160,7 +160,7 @@ def _runs(lines: str) -> list[tuple[str, str, str, str]]:
         runs += (_unicode_runs() if turn % 2 else EVERYDAY_RUNS).findall(stretch)
     return runs
 
-# %% ../../nbs/corpus/00_words.ipynb #3b448d0c
+# %% ../../nbs/corpus/00_words.ipynb #c46ce1b3
 GAP = ""
 FRAGMENT = re.compile(".|[ぁ-ゟ]{2}")
 
@@ -174,10 +174,19 @@ def _segment_chinese(runs: list[str]) -> list[str]:
     return " ".join(words).split(" \n ")
 
 
+@cache
+def _stretches() -> "regex.Pattern[str]":
+    """Letters, or one of the Han signs that are not letters, such as 〇."""
+    import regex
+
+    return regex.compile(r"[\p{L}\p{M}]+|.")
+
+
 def _segment(run: str) -> str:
     from icu4py.breakers import WordBreaker
 
-    return " ".join(GAP if FRAGMENT.fullmatch(word) else word for word in WordBreaker(run, ""))
+    words = [word for part in _stretches().findall(run) for word in WordBreaker(part, "")]
+    return " ".join(GAP if FRAGMENT.fullmatch(word) else word for word in words)
 
 # %% ../../nbs/corpus/00_words.ipynb #c29ae8b4
 LONGEST_WORD = 50

@@ -2,6 +2,7 @@
 
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,8 +11,8 @@ from momlit.corpus.corpus import Corpus
 from momlit.corpus.phrases import cut_passages, join_phrases
 from momlit.corpus.scanning import number_pieces
 from momlit.corpus.settings import settle
-from momlit.corpus.tokens import Tokens, pieces_of
-from momlit.corpus.words import BLANKS, GAP, clean, cleaned, tokenise
+from momlit.corpus.tokens import Pieces, Tokens, not_gaps, pieces_of
+from momlit.corpus.words import BLANKS, GAP, _runs, clean, cleaned, tokenise, words_of
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 SNIPPETS = [*"aBéΣİß'’_+#<>&;@/. \n1北京のカไทยकि", "<b>", "&amp;", "www.", "://", "oven", "\ud800"]
@@ -144,3 +145,34 @@ def test_a_minor_language_does_not_take_a_word_from_the_main_one():
 @pytest.mark.parametrize("texts", [["", "12"], ["salt"], ["the of"]])
 def test_no_phrase_is_found_in_too_few_words(texts):
     assert settle(texts, phrases=True).phrases == ()
+
+
+@pytest.mark.parametrize("stem", [False, True])
+@pytest.mark.parametrize(
+    ("phrase", "term"),
+    [
+        ("type 2 diabetes", "type_diabetes"),
+        ("Vitamin C tablets", "vitamin_tablets"),
+        ("St. Louis", "st_louis"),
+        ("(covid-19 vaccine)", "covid_vaccine"),
+    ],
+)
+def test_a_listed_phrase_matches_itself(phrase, term, stem):
+    texts = [f"Ask {phrase} today", term.replace("_", " "), term.replace("_", " oven ")]
+    corpus = Corpus.from_texts(texts, phrases=[phrase], stem=stem, min_df=1, max_df=1.0)
+    assert corpus.counts.toarray()[:, corpus.vocabulary.index(term)].tolist() == [1, 1, 0]
+    assert corpus.settings.from_dict(corpus.settings.to_dict()) == corpus.settings
+
+
+def test_han_signs_before_kana_are_matched_once():
+    assert len(_runs("〇中" * 50 + "の\n")) == 1
+    assert words_of(["東京〇〇大学のカメラ"]) == ["東京   大学  カメラ"]
+
+
+@quick
+@given(documents)
+def test_a_document_has_one_entry_for_each_of_its_words(lists):
+    tokens = Tokens.from_lists(lists)
+    pieces = Pieces.spelt(tokens, tokens.words)
+    counts, _ = pieces.count(not_gaps(tokens.words))
+    assert np.diff(counts.indptr).tolist() == [len(set(words)) for words in lists]

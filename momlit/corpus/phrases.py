@@ -23,7 +23,7 @@ def _neighbours(tokens: Tokens, first: np.ndarray, second: np.ndarray) -> tuple[
     starts = np.flatnonzero(first[tokens.codes] & follows[1:])
     return starts, tokens.codes[starts].astype(np.int64) * len(first) + tokens.codes[starts + 1]
 
-# %% ../../nbs/corpus/04_phrases.ipynb #87613222
+# %% ../../nbs/corpus/04_phrases.ipynb #6e621beb
 def _join(tokens: Tokens, joined: dict[tuple[int, ...], int], gap: int) -> Indices:
     u, v = np.array([phrase[:2] for phrase in joined]).T
     first, second = (np.bincount(side, minlength=len(tokens.words)) > 0 for side in (u, v))
@@ -48,9 +48,10 @@ def join_phrases(tokens: Tokens, phrases: Sequence[Phrase]) -> Tokens:
     phrases = [phrase for phrase in phrases if present.issuperset(phrase)]
     if not phrases:
         return tokens
-    words, _ = numbered([*tokens.words, GAP, *map("_".join, phrases)])
+    terms = {phrase: "_".join(filter(None, phrase)) for phrase in phrases}
+    words, _ = numbered([*tokens.words, GAP, *terms.values()])
     code = {word: place for place, word in enumerate(words)}
-    joined = {tuple(code[word] for word in phrase): code["_".join(phrase)] for phrase in phrases}
+    joined = {tuple(code[word] for word in phrase): code[term] for phrase, term in terms.items()}
     codes = np.concatenate([_join(chunk, joined, code[GAP]) for chunk in tokens.chunks()])
     return Tokens(codes, tokens.offsets, words)
 

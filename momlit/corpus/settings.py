@@ -212,7 +212,16 @@ def _with_stop_words(
     stopped = frozenset[str]().union(*map(stop_words_of, languages)) - spared
     return replace(settings, languages=languages, stop_words=stopped)
 
-# %% ../../nbs/corpus/05_settings.ipynb #2ef40118
+# %% ../../nbs/corpus/05_settings.ipynb #dc199164
+def _listed_phrases(listed: list[str], settings: TextSettings) -> tuple[Phrase, ...]:
+    if settings.tokenizer != "standard":
+        return tuple(tuple((settings.function or str.split)(phrase)) for phrase in listed)
+    forms: list[Phrase] = []
+    for tokens in split(listed, settings).in_order().to_lists() if listed else ():
+        forms += tuple(filter(None, tokens)), tuple(" ".join(tokens).strip().split(" "))
+    return tuple(dict.fromkeys(forms))
+
+# %% ../../nbs/corpus/05_settings.ipynb #8d581c87
 def settle(
     documents: Sequence[Document],
     *,
@@ -243,6 +252,5 @@ def settle(
         all_texts = all(isinstance(document, str) for document in documents)
         size = phrase_sample_size(len(documents), sum(map(len, documents)), all_texts)
         return replace(settings, phrases=phrases_in(spread_sample(documents, size), settings))
-    words_in = tokenise if settings.tokenizer == "standard" else settings.function or str.split
     listed = [] if phrases is None or phrases is False else _strings(phrases, "phrases")
-    return replace(settings, phrases=tuple(tuple(words_in(phrase)) for phrase in listed))
+    return replace(settings, phrases=_listed_phrases(listed, settings))

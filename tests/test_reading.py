@@ -495,3 +495,12 @@ def test_the_extra_headers_of_a_qualtrics_export_are_no_documents(tmp_path):
     rows += [["R_1", "1.5", "late parcel, torn box"], ["R_2", "0.5", "wrong colour and size"]]
     corpus = read_corpus(write(tmp_path / "export.csv", as_csv(rows)), weights="weight")
     assert corpus.texts == [row[2] for row in rows[3:]] and corpus.weights.tolist() == [1.5, 0.5]
+
+
+@pytest.mark.parametrize("labels", [["North East", "South"] * 10, [f"R{n:04}" for n in range(20)]])
+@pytest.mark.parametrize("others", [{"score": range(20)}, {"answer": [""] * 20}])
+def test_labels_never_stand_in_for_missing_texts(tmp_path, labels, others):
+    pd.DataFrame({"who": labels, **others}).to_csv(tmp_path / "in.csv", index=False)
+    with pytest.raises(ValueError, match="which column holds the text"):
+        read_corpus(tmp_path / "in.csv")
+    assert list(read_corpus(tmp_path / "in.csv", text="who", stop_words=None).texts) == labels

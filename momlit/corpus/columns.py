@@ -140,28 +140,32 @@ def joined(table: "pa.Table", text: str | None) -> "pa.Table":
     texts = pa.array(["\n\n".join(filter(None, row)) for row in rows], pa.large_string())
     return table.drop_columns(names).append_column(text, texts)
 
-# %% ../../nbs/corpus/08_columns.ipynb #576a07fe
+# %% ../../nbs/corpus/08_columns.ipynb #87d63f96
 TEXT_NAMES = {"body", "content", "contents", "document", "review", "comment", "message", "abstract"}
 
 
-def _wordiness(column: "pa.ChunkedArray") -> int:
+def _wordiness(column: "pa.ChunkedArray") -> tuple[int, bool]:
+    """The number of words in a sample, and whether they look like texts rather than labels."""
     rows = range(0, len(column), max(1, len(column) // 200))
     cells = [column[row].as_py() for row in rows]
-    texts = {
+    texts = [
         " ".join(map(str, cell)) if isinstance(cell, list) else cell
         for cell in cells
-        if isinstance(cell, str | list)
-    }
-    return sum(len(tokenise(text[:1000])) for text in texts)
+        if isinstance(cell, str | list) and cell
+    ]
+    lengths = [len(tokenise(text[:1000])) for text in set(texts)]
+    repeats = len(texts) >= 2 * len(lengths)
+    return sum(lengths), max(lengths, default=0) > (3 if repeats else 1)
 
 
 def _text_column(table: "pa.Table", taken: set[str | None]) -> str:
     if _matching(table, "text"):
         return find_column(table, "text")
     columns = zip(table.column_names, table.columns, strict=True)
-    ranked = sorted((_wordiness(cells), name) for name, cells in columns if name not in taken)
-    (second, _), (most, name) = [(0, ""), (0, ""), *ranked][-2:]
-    if most > second and (most >= 3 * second or name.strip().casefold() in TEXT_NAMES):
+    ranked = sorted((*_wordiness(cells), name) for name, cells in columns if name not in taken)
+    (second, _, _), (most, prose, name) = [(0, False, ""), (0, False, ""), *ranked][-2:]
+    plain = most >= 3 * second and (prose or table.num_columns == 1)
+    if most > second and (plain or name.strip().casefold() in TEXT_NAMES):
         return find_column(table, name)
     raise ValueError(
         "It is not plain which column holds the text. Name one or several with text= in Python, "

@@ -322,3 +322,14 @@ def test_a_bin_that_the_data_end_in_is_drawn_at_its_own_centre():
 def test_typical_documents_of_a_table_of_string_views():
     table = pa.table({"text": toy_texts(40), "kind": pa.array(["a", "b"] * 20, pa.string_view())})
     assert len(typical_documents(MODEL, read_corpus(table), 1)) == 3
+
+
+@pytest.mark.parametrize("kind", [int, float, str])
+@pytest.mark.parametrize("per_second", [1, 10**3, 10**6, 10**9])
+def test_unix_times_are_dates_if_the_name_says_so(kind, per_second):
+    values = [kind(1_700_000_000 * per_second), None, kind(1_600_000_000 * per_second)]
+    column = read_column(values, name="createdAt")
+    assert column.values.astype(str).tolist() == ["2023-11-14T22:13:20", "2020-09-13T12:26:40"]
+    assert column.codes.tolist() == [0, -1, 1]
+    assert read_column(values, name="revenue").kind == "number"
+    assert read_column([kind(30), kind(4000)], name="response_time").kind == "number"

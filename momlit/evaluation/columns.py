@@ -189,8 +189,26 @@ def _packed_dates(numbers: Column) -> Column:
             return Column("date", np.array(texts, dtype="datetime64[s]"), numbers.codes)
     return numbers
 
-# %% ../../nbs/evaluation/07_columns.ipynb #b9a3dd92
-def read_column(values: Any, day_first: bool | None = None, as_category: bool = False) -> Column:
+# %% ../../nbs/evaluation/07_columns.ipynb #f29c58df
+_TIME_NAME = re.compile(
+    r"(?i:time|date|stamp|epoch|unix|utc|created|updated|modified|published|posted)"
+    r"|(?i:(^|[\W_])(ts|at)$)|[a-z]At$"
+)
+
+
+def _unix_times(numbers: Column, name: str) -> Column | None:
+    """Read numbers as times in UTC, if one unit puts them all between 1990 and 2100."""
+    if len(numbers.values) and _TIME_NAME.search(name):
+        for per_second in 1, 1e3, 1e6, 1e9:
+            seconds = numbers.values / per_second
+            if seconds.min() > 6.3e8 and seconds.max() < 4.1e9:
+                return Column("date", seconds.astype("datetime64[s]"), numbers.codes)
+    return None
+
+# %% ../../nbs/evaluation/07_columns.ipynb #6dc7cdbc
+def read_column(
+    values: Any, day_first: bool | None = None, as_category: bool = False, name: str = ""
+) -> Column:
     """Read a list, an array or a data frame's column as dates, numbers or names."""
     array = _as_arrow(values)
     distinct, codes = _encode(array)
@@ -217,4 +235,6 @@ def read_column(values: Any, day_first: bool | None = None, as_category: bool = 
             column.keep(column.counts() > 0), ordered=getattr(array.type, "ordered", False)
         )
     column = column.keep(np.isfinite(column.values) & (column.counts() > 0))
-    return _packed_dates(column) if column.kind == "number" else column
+    if column.kind == "date":
+        return column
+    return _unix_times(column, name) or _packed_dates(column)

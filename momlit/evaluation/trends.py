@@ -87,7 +87,7 @@ def group_shares(
         *wilson(mean, variance, 1 / squares, pool, level),
     )
 
-# %% ../../nbs/evaluation/09_trends.ipynb #c7032945
+# %% ../../nbs/evaluation/09_trends.ipynb #985b47e8
 def shares_by(
     model: Any,
     documents: Any,
@@ -101,16 +101,17 @@ def shares_by(
 ) -> GroupShares:
     """Group the documents by a column of their metadata, or by one value each, and average."""
     corpus, shares = with_shares(as_fitted(model), documents, shares)
-    values, name = column, "The column"
+    values, name, heading = column, "The column", str(getattr(column, "name", ""))
     if isinstance(column, str):
         if corpus.metadata is None:
             raise ValueError("These documents have no metadata. Pass a list with a value for each.")
         values, name = corpus.metadata[find_column(corpus.metadata, column)], f"Column {column!r}"
+        heading = column
     if len(values) != len(corpus):
         raise ValueError(f"There are {len(corpus):,} documents, but {len(values):,} values.")
     try:
         groups = group(
-            read_column(values, day_first, as_category),
+            read_column(values, day_first, as_category, heading),
             max_groups,
             tokens=corpus.summary.tokens_kept,
         )

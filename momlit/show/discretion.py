@@ -26,7 +26,7 @@ def without_folders(text: str) -> str:
     text = re.sub(rf"""(["']){_ROOT}[^"']*[/\\](?=[^"'/\\])""", r"\1", text)
     return re.sub(rf"(?<=[\s=(]){_ROOT}\S*[/\\](?=[^\s/\\])", "", text)
 
-# %% ../../nbs/show/03_discretion.ipynb #d06eb8ce
+# %% ../../nbs/show/03_discretion.ipynb #a06fe991
 MAX_COLUMNS = 8
 _PERSONAL = re.compile(
     r"(?i:(^|[\W_])(id|uuid|index|unnamed|phone|telephone|tel|mobile|e-?mail|ip|ssn|address|password|token)($|[\W_]))"
@@ -67,7 +67,7 @@ def _groups(
     assert corpus.metadata is not None
     if not asked and _PERSONAL.search(name):
         raise ValueError("it looks like an identifier")
-    column = read_column(corpus.metadata[find_column(corpus.metadata, name)], day_first)
+    column = read_column(corpus.metadata[find_column(corpus.metadata, name)], day_first, name=name)
     if asked:
         return group(column, tokens=corpus.summary.tokens_kept)
     is_weight = corpus.weights is not None and column.kind == "number" and len(column.values) > 0

@@ -124,3 +124,10 @@ def test_any_counts_give_probabilities_or_advice(counts, k, model, refine):
         assert any(advice in str(error) for advice in ("fewer", "longer"))
     else:
         assert_valid(fitted, counts)
+
+
+@pytest.mark.parametrize("k", [1, 8, "auto"])
+@pytest.mark.parametrize("lengths", [[1], [1, 2], [0] * 9 + [5], [4] * 1999 + [10**4]], ids=len)
+def test_documents_of_next_to_no_words(lengths, k):
+    counts = simulate(TRUTH, np.resize(lengths, 2000), alpha0=0.2)
+    assert_valid(fit_topics(counts, k, model="lda"), counts)

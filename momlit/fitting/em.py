@@ -78,8 +78,8 @@ def _settle(block: Block, columns: Matrix, prior: Vector, tolerance: float) -> t
         moved = np.abs(used - before).sum()
     return steps, used
 
-# %% ../../nbs/fitting/06_em.ipynb #652f37ea
-ROUGH, FINE, MOST_PASSES = 0.05, 0.006, 50
+# %% ../../nbs/fitting/06_em.ipynb #823a50f8
+ROUGH, FINE, MOST_PASSES = 0.025, 0.006, 50
 
 
 class _Climb:
@@ -123,7 +123,7 @@ class _Climb:
         while self.moved > tolerance and self.passes < MOST_PASSES:
             self.step()
 
-# %% ../../nbs/fitting/06_em.ipynb #7dfacc7f
+# %% ../../nbs/fitting/06_em.ipynb #c5852d38
 def refine_lda(
     engine: Engine, start: Start | Mixture, alpha0: float | None, progress: Progress
 ) -> FittedTopics:
@@ -131,11 +131,12 @@ def refine_lda(
     start = start if isinstance(start, Start) else Start.of(start, engine)
     climb, glance, k = _Climb(engine, start, alpha0, progress), _Glance(engine), len(start.weights)
     climb.step(0 if climb.short else glance.settle(climb.columns, climb.prior(), climb.noise)[0])
-    climb.until(ROUGH if climb.short else ROUGH * max(1, 5 * climb.noise))
+    rough = ROUGH * (2 if climb.short else max(1, 10 * climb.noise))
+    climb.until(rough)
     climb.learn_alpha0()
     _, rows, used = glance.settle(climb.columns, climb.prior(), 0.05)
     bursts = can_copy(engine, k) or burstiness(glance.counts, rows, used)
-    fine = ROUGH / (climb.alpha0 + 1) if climb.short else FINE
+    fine = rough / (climb.alpha0 + 1) if climb.short else FINE
     if strength := STRENGTH * bursts * (k > 1):
         pull_apart(climb.columns, climb.weights, strength)
         climb.step()

@@ -132,7 +132,7 @@ def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
     ax.set_xlabel("weight")
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #c7d2ea32
+# %% ../../nbs/show/01_plots.ipynb #74438484
 def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     """Each topic's weight with its interval, and its stability, from the table of `assess`."""
     fitted = as_fitted(model)
@@ -188,7 +188,8 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
         ax.plot(ranks, found["training"], "o", c="0.6", mfc="none", label="training")
         ax.plot(ranks, found["held_out"], "o", ms=3, label="held out")
         ax.plot(ranks, found["noise"], c="C1", label="noise")
-        ax.set_yscale("symlog", linthresh=max(np.median(found["noise"]), 1e-12))
+        decade = np.floor(np.log10(max(np.median(found["noise"]), 1e-12)))
+        ax.set_yscale("symlog", linthresh=10**decade)  # a whole power, or ticks would crowd zero
         ax.set(xlabel="direction", ylabel="eigenvalue of $M_2$")
     ax.axvline(evidence["n_topics"], c="k", ls=":", label=f"chosen: {evidence['n_topics']}")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

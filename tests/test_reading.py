@@ -504,3 +504,15 @@ def test_labels_never_stand_in_for_missing_texts(tmp_path, labels, others):
     with pytest.raises(ValueError, match="which column holds the text"):
         read_corpus(tmp_path / "in.csv")
     assert list(read_corpus(tmp_path / "in.csv", text="who", stop_words=None).texts) == labels
+
+
+def test_the_missing_column_of_a_model_is_named(tmp_path):
+    (tmp_path / "in.csv").write_text("region,score\nnorth,1\nsouth,2\neast,3\n")
+    refusal = pytest.raises(ValueError, match="column 'answer' is missing")
+    with open_source([tmp_path / "in.csv"], Layout()) as source, refusal:
+        read_whole(source, usual=reading.Columns("answer", None, None))
+
+
+def test_the_only_column_beside_the_ids_is_the_text(tmp_path):
+    (tmp_path / "in.csv").write_text("id,answer\n1,oven\n2,timer\n3,oven\n")
+    assert list(read_corpus(tmp_path / "in.csv").texts) == ["oven", "timer", "oven"]

@@ -140,7 +140,7 @@ def joined(table: "pa.Table", text: str | None) -> "pa.Table":
     texts = pa.array(["\n\n".join(filter(None, row)) for row in rows], pa.large_string())
     return table.drop_columns(names).append_column(text, texts)
 
-# %% ../../nbs/corpus/08_columns.ipynb #87d63f96
+# %% ../../nbs/corpus/08_columns.ipynb #a85abc00
 TEXT_NAMES = {"body", "content", "contents", "document", "review", "comment", "message", "abstract"}
 
 
@@ -158,21 +158,23 @@ def _wordiness(column: "pa.ChunkedArray") -> tuple[int, bool]:
     return sum(lengths), max(lengths, default=0) > (3 if repeats else 1)
 
 
-def _text_column(table: "pa.Table", taken: set[str | None]) -> str:
+def _text_column(table: "pa.Table", taken: set[str | None], absent: str | None) -> str:
     if _matching(table, "text"):
         return find_column(table, "text")
     columns = zip(table.column_names, table.columns, strict=True)
     ranked = sorted((*_wordiness(cells), name) for name, cells in columns if name not in taken)
     (second, _, _), (most, prose, name) = [(0, False, ""), (0, False, ""), *ranked][-2:]
-    plain = most >= 3 * second and (prose or table.num_columns == 1)
+    alone = (table.num_columns if absent else len(ranked)) == 1
+    plain = most >= 3 * second and (prose or alone)
     if most > second and (plain or name.strip().casefold() in TEXT_NAMES):
         return find_column(table, name)
+    cause = f"The model's column {absent!r} is missing. " if absent else ""
     raise ValueError(
-        "It is not plain which column holds the text. Name one or several with text= in Python, "
-        f"or --text on the command line. {_listing(table)}"
+        f"{cause}It is not plain which column holds the text. Name one or several with text= in "
+        f"Python, or --text on the command line. {_listing(table)}"
     )
 
-# %% ../../nbs/corpus/08_columns.ipynb #f729afcc
+# %% ../../nbs/corpus/08_columns.ipynb #a5419a66
 @dataclass(frozen=True)
 class Columns:
     """The names of a table's text, id and weights columns."""
@@ -183,12 +185,19 @@ class Columns:
 
 
 def choose_columns(
-    table: "pa.Table", text: str | None = None, id: str | None = None, weights: str | None = None
+    table: "pa.Table",
+    text: str | None = None,
+    id: str | None = None,
+    weights: str | None = None,
+    usual: str | None = None,
 ) -> Columns:
-    """Check the columns that were named, and find the text and the ids if they were not."""
+    """Check the columns that were named, and find the text and the ids if they were not.
+
+    `usual` is where a model found its texts, for the message if there are none.
+    """
     if id is not None or _matching(table, "id"):
         id = find_column(table, "id" if id is None else id)
     if weights is not None:
         weights = find_column(table, weights)
-    text = _text_column(table, {id, weights}) if text is None else find_column(table, text)
+    text = _text_column(table, {id, weights}, usual) if text is None else find_column(table, text)
     return Columns(text, id, weights)

@@ -105,7 +105,7 @@ def _conform(table: pa.Table, columns: Columns, first_row: int) -> pa.Table:
         )
     return table
 
-# %% ../../nbs/corpus/17_reading.ipynb #9ac44125
+# %% ../../nbs/corpus/17_reading.ipynb #a2045a03
 def read_batches(
     source: Source,
     text: str | None = None,
@@ -130,7 +130,7 @@ def read_batches(
                     text = text or _if_present(table, usual.text)
                     id = id or _if_present(table, usual.id)
                     weights = weights or _if_present(table, usual.weights)
-                found = choose_columns(table, text, id, weights)
+                found = choose_columns(table, text, id, weights, usual.text if usual else None)
                 columns = Columns(found.text, found.id or "id", found.weights)
                 seen.setdefault(found.id or "id")
             elif path != last_path:

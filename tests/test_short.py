@@ -26,6 +26,14 @@ def test_topics_and_uneven_weights_are_found(k):
     assert abs(np.polyfit(truth.weights, found, 1)[0] - 1) < 0.08
 
 
+@pytest.mark.parametrize("triples", [0, 3])
+def test_pairs_are_enough_where_triples_are_few(triples):
+    truth, lengths = random_mixture(5, 300, concentration=0.05), 1 + np.arange(20_000) % 2
+    lengths[:triples] = 3
+    fitted = fit_topics(simulate(truth, lengths, alpha0=0.3), 5)
+    assert matched_error(truth, fitted.topics).max() < 0.25
+
+
 def test_weights_are_mean_shares_whatever_the_lengths():
     topics = random_mixture(2, 300, concentration=0.05).topics
     parts = [simulate(Mixture(topics, w), np.full(4000, c)) for w, c in [([1, 0], 4), ([0, 1], 16)]]

@@ -18,13 +18,15 @@ from ..moments.dense import DenseMoments
 from ..moments.dirichlet import DirichletMoments
 from ..moments.operators import CountMoments, moment_weights
 
-# %% ../../nbs/fitting/04_axes.ipynb #e83eaf6b
+# %% ../../nbs/fitting/04_axes.ipynb #c6a634d1
 def _on_damped(block: Block, step: Callable[..., Sums], *arguments: Any) -> Sums:
     return step(block.damped(), *arguments)
 
 
 class StartMoments(CountMoments):
     """Moments that damp the counts where it is safe, and leave products on the engine's device."""
+
+    needs_triples = False
 
     def __init__(self, engine: Engine) -> None:
         counts, weights = engine.glance

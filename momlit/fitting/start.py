@@ -45,7 +45,7 @@ def start_from_axes(backward: Array, axes: Matrix, threads: int = 1) -> Start:
     columns /= (ones @ columns).clip(min=1e-30)
     return Start(columns, normalised(mass**2))
 
-# %% ../../nbs/fitting/05_start.ipynb #dbc1c85f
+# %% ../../nbs/fitting/05_start.ipynb #ee809021
 ENOUGH = 32_000_000  # tokens
 
 
@@ -57,7 +57,9 @@ def find_start(engine: Engine, k: int, alpha0: float | None, rng: np.random.Gene
     moments = StartMoments(engine.at_most(ENOUGH))
     whitening = whiten(moments, k, rng, 0.3 if single else 5.0, shift, steps)
     guess = guess_axes(whitening.backward, moments.first)
-    if k <= LARGEST_TENSOR:
+    if 10 * (moments.n_documents or 0) < moments.engine.census[0]:
+        axes = guess
+    elif k <= LARGEST_TENSOR:
         mean = to_numpy(moments.put(moments.first) @ whitening.forward).astype(np.float64)
         axes = find_axes(mean, moments.third_core(whitening.forward), alpha0, guess)
     else:

@@ -79,7 +79,7 @@ def _core(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
     weighted = moment_weights(block, estimator, 3, total, scores) * scores
     return _symmetric_sum(scores, weighted, 1, parallel=True) / 3, block.transpose_times(weighted)
 
-# %% ../../nbs/moments/05_operators.ipynb #98a04ca3
+# %% ../../nbs/moments/05_operators.ipynb #ef0e8bd4
 class TooShort(ValueError):
     """No document has the three words that a third moment needs."""
 
@@ -87,17 +87,19 @@ class TooShort(ValueError):
 class CountMoments(Moments):
     """The moments of the counts in `engine`, by one of the weighted estimators, in `float32`."""
 
+    needs_triples = True
+
     def __init__(self, engine: Engine, estimator: str) -> None:
         self.engine, self.estimator, self.threads = engine, estimator, engine.threads
         by_word, tokens, self.pairs, self.triples, documents = self.sum(_totals)
-        if not documents:
+        if not (documents if self.needs_triples else self.pairs):
             raise TooShort(
                 "No document has three words, and the third moment needs them. Use longer "
                 "documents, join short ones that belong together, or remove fewer words."
             )
         self.n_documents = int(documents)
         self.first = to_numpy(by_word[:, 0]).astype(np.float64) / tokens
-        self.xu, self.xw = by_word[:, 1:2] / self.pairs, by_word[:, 2:3] / self.triples
+        self.xu, self.xw = by_word[:, 1:2] / self.pairs, by_word[:, 2:3] / (self.triples or 1)
 
     def sum(self, step: Callable[..., Sums], *arguments: Any) -> Sums:
         """One pass over the counts."""

@@ -3,13 +3,13 @@
 # %% auto #0
 __all__ = ['POWER_STEPS', 'SETTLED', 'LARGEST_TENSOR', 'StartMoments', 'find_axes', 'axes_by_terms']
 
-# %% ../../nbs/fitting/04_axes.ipynb #6258b486
+# %% ../../nbs/fitting/04_axes.ipynb #b00bb65e
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..decompositions.orthogonal_power import contract, iterate, polar
+from ..decompositions.orthogonal_power import contract, polar
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.tall import by_rows
 from .concentration import alpha0_from_skew
@@ -51,8 +51,16 @@ class StartMoments(CountMoments):
         kept = fading > 0
         return v[kept], g[kept] * fading[kept][:, None]
 
-# %% ../../nbs/fitting/04_axes.ipynb #59b517de
-POWER_STEPS, SETTLED = 3, 0.02
+# %% ../../nbs/fitting/04_axes.ipynb #2e8a81e0
+POWER_STEPS, SETTLED = 4, 0.0001
+
+
+def _turn(step: Callable[[Matrix], Matrix], axes: Matrix, settled: float) -> Matrix:
+    for _ in range(POWER_STEPS):
+        axes, before = step(axes), axes
+        if 1 - np.vdot(axes, before) / len(axes) < settled:
+            break
+    return axes
 
 
 def find_axes(mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix) -> Matrix:
@@ -64,7 +72,7 @@ def find_axes(mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix) -
     if alpha0:
         corrected = DirichletMoments(DenseMoments(unit, np.eye(k), core), alpha0)
         core = corrected.third_core(np.linalg.inv(stretch)).astype(np.float32)
-    axes = iterate(lambda u: polar(contract(core, like(u, core))), guess, POWER_STEPS, SETTLED)
+    axes = _turn(lambda u: polar(contract(core, like(u, core))), guess, SETTLED)
     return np.asarray(stretch @ axes)
 
 # %% ../../nbs/fitting/04_axes.ipynb #dd2b79aa
@@ -89,9 +97,9 @@ def _drop_scores(block: Block) -> Sums:
     del block.state["scores"]
     return ()
 
-# %% ../../nbs/fitting/04_axes.ipynb #cb6c4a51
+# %% ../../nbs/fitting/04_axes.ipynb #198cfb77
 def axes_by_terms(
-    moments: StartMoments, forward: Array, guess: Matrix, steps: int = POWER_STEPS
+    moments: StartMoments, forward: Array, guess: Matrix, settled: float = SETTLED
 ) -> Matrix:
     """The whitened topics, as (k, k) columns, without the small tensor. `forward` is W."""
     engine, settings = moments.engine, (moments.estimator, moments.triples, moments.damped)
@@ -106,6 +114,6 @@ def axes_by_terms(
 
         return polar(engine.sum(_contract_scores, u)[0] - sum(by_rows(words, v, engine.threads)))
 
-    axes = iterate(step, guess, steps, SETTLED)
+    axes = _turn(step, guess, settled)
     engine.sum(_drop_scores)
     return axes

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['ENOUGH', 'Start', 'start_from_axes', 'find_start', 'start_from_documents']
 
-# %% ../../nbs/fitting/05_start.ipynb #9d5840cf
+# %% ../../nbs/fitting/05_start.ipynb #685641ba
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whiten
 from ..engine.blocks import Array, Engine, like, namespace, to_numpy
 from ..engine.tall import tall_times, width_for
-from .axes import LARGEST_TENSOR, POWER_STEPS, StartMoments, axes_by_terms, find_axes
+from .axes import LARGEST_TENSOR, SETTLED, StartMoments, axes_by_terms, find_axes
 from .fitted import as_columns
 from .short import is_short
 from ..mixture.model import Matrix, Mixture, Vector, normalised
@@ -45,7 +45,7 @@ def start_from_axes(backward: Array, axes: Matrix, threads: int = 1) -> Start:
     columns /= (ones @ columns).clip(min=1e-30)
     return Start(columns, normalised(mass**2))
 
-# %% ../../nbs/fitting/05_start.ipynb #ee809021
+# %% ../../nbs/fitting/05_start.ipynb #a6b47630
 ENOUGH = 32_000_000  # tokens
 
 
@@ -63,7 +63,7 @@ def find_start(engine: Engine, k: int, alpha0: float | None, rng: np.random.Gene
         mean = to_numpy(moments.put(moments.first) @ whitening.forward).astype(np.float64)
         axes = find_axes(mean, moments.third_core(whitening.forward), alpha0, guess)
     else:
-        axes = axes_by_terms(moments, whitening.forward, guess, 1 if scarce else POWER_STEPS)
+        axes = axes_by_terms(moments, whitening.forward, guess, 0.1 if scarce else SETTLED)
     return start_from_axes(whitening.backward, axes, moments.threads)
 
 # %% ../../nbs/fitting/05_start.ipynb #bae386b0

@@ -34,7 +34,7 @@ def test_scarce_text_gets_the_power_steps_that_it_needs(monkeypatch):
     truth = random_mixture(150, 2500, concentration=0.1)
     counts = simulate(truth, np.full(1800, 100), alpha0=1.0)
     error = matched_error(truth, fit_topics(counts, 150).topics).mean()
-    monkeypatch.setattr("momlit.fitting.axes.POWER_STEPS", 1)
+    monkeypatch.setattr("momlit.fitting.start.POWER_STEPS", 1)
     assert error < 0.97 * matched_error(truth, fit_topics(counts, 150).topics).mean()
 
 

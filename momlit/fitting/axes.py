@@ -51,19 +51,21 @@ class StartMoments(CountMoments):
         kept = fading > 0
         return v[kept], g[kept] * fading[kept][:, None]
 
-# %% ../../nbs/fitting/04_axes.ipynb #2e8a81e0
+# %% ../../nbs/fitting/04_axes.ipynb #bb517e6d
 POWER_STEPS, SETTLED = 4, 0.0001
 
 
-def _turn(step: Callable[[Matrix], Matrix], axes: Matrix, settled: float) -> Matrix:
-    for _ in range(POWER_STEPS):
+def _turn(step: Callable[[Matrix], Matrix], axes: Matrix, steps: int, settled: float) -> Matrix:
+    for _ in range(steps):
         axes, before = step(axes), axes
         if 1 - np.vdot(axes, before) / len(axes) < settled:
             break
     return axes
 
 
-def find_axes(mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix) -> Matrix:
+def find_axes(
+    mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix, steps: int = POWER_STEPS
+) -> Matrix:
     """The whitened topics, as (k, k) columns, from M1 and E3 whitened with E2, and a `guess`."""
     k, unit = len(mean), mean / (np.linalg.norm(mean) or 1)
     alpha0 = alpha0_from_skew(mean, core) if alpha0 is None else alpha0
@@ -72,7 +74,7 @@ def find_axes(mean: Vector, core: Tensor, alpha0: float | None, guess: Matrix) -
     if alpha0:
         corrected = DirichletMoments(DenseMoments(unit, np.eye(k), core), alpha0)
         core = corrected.third_core(np.linalg.inv(stretch)).astype(np.float32)
-    axes = _turn(lambda u: polar(contract(core, like(u, core))), guess, SETTLED)
+    axes = _turn(lambda u: polar(contract(core, like(u, core))), guess, steps, SETTLED)
     return np.asarray(stretch @ axes)
 
 # %% ../../nbs/fitting/04_axes.ipynb #dd2b79aa
@@ -97,9 +99,13 @@ def _drop_scores(block: Block) -> Sums:
     del block.state["scores"]
     return ()
 
-# %% ../../nbs/fitting/04_axes.ipynb #198cfb77
+# %% ../../nbs/fitting/04_axes.ipynb #65d6c07e
 def axes_by_terms(
-    moments: StartMoments, forward: Array, guess: Matrix, settled: float = SETTLED
+    moments: StartMoments,
+    forward: Array,
+    guess: Matrix,
+    steps: int = POWER_STEPS,
+    settled: float = SETTLED,
 ) -> Matrix:
     """The whitened topics, as (k, k) columns, without the small tensor. `forward` is W."""
     engine, settings = moments.engine, (moments.estimator, moments.triples, moments.damped)
@@ -114,6 +120,6 @@ def axes_by_terms(
 
         return polar(engine.sum(_contract_scores, u)[0] - sum(by_rows(words, v, engine.threads)))
 
-    axes = _turn(step, guess, settled)
+    axes = _turn(step, guess, steps, settled)
     engine.sum(_drop_scores)
     return axes

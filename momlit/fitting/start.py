@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['ENOUGH', 'Start', 'start_from_axes', 'find_start', 'start_from_documents']
 
-# %% ../../nbs/fitting/05_start.ipynb #685641ba
+# %% ../../nbs/fitting/05_start.ipynb #e1d3fcda
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,14 @@ from ..decompositions.orthogonal_power import guess_axes
 from ..decompositions.whitening import whiten
 from ..engine.blocks import Array, Engine, like, namespace, to_numpy
 from ..engine.tall import tall_times, width_for
-from .axes import LARGEST_TENSOR, SETTLED, StartMoments, axes_by_terms, find_axes
+from momlit.fitting.axes import (
+    LARGEST_TENSOR,
+    POWER_STEPS,
+    SETTLED,
+    StartMoments,
+    axes_by_terms,
+    find_axes,
+)
 from .fitted import as_columns
 from .short import is_short
 from ..mixture.model import Matrix, Mixture, Vector, normalised
@@ -45,7 +52,7 @@ def start_from_axes(backward: Array, axes: Matrix, threads: int = 1) -> Start:
     columns /= (ones @ columns).clip(min=1e-30)
     return Start(columns, normalised(mass**2))
 
-# %% ../../nbs/fitting/05_start.ipynb #a6b47630
+# %% ../../nbs/fitting/05_start.ipynb #1fc6f1cd
 ENOUGH = 32_000_000  # tokens
 
 
@@ -56,14 +63,14 @@ def find_start(engine: Engine, k: int, alpha0: float | None, rng: np.random.Gene
     shift, steps = short / (4 * length), 4 if single or short else 3 - scarce
     moments = StartMoments(engine.at_most(ENOUGH))
     whitening = whiten(moments, k, rng, 0.3 if single else 5.0, shift, steps)
-    guess = guess_axes(whitening.backward, moments.first)
+    guess, turns = guess_axes(whitening.backward, moments.first), POWER_STEPS - single
     if 10 * (moments.n_documents or 0) < moments.engine.census[0]:
         axes = guess
     elif k <= LARGEST_TENSOR:
         mean = to_numpy(moments.put(moments.first) @ whitening.forward).astype(np.float64)
-        axes = find_axes(mean, moments.third_core(whitening.forward), alpha0, guess)
+        axes = find_axes(mean, moments.third_core(whitening.forward), alpha0, guess, turns)
     else:
-        axes = axes_by_terms(moments, whitening.forward, guess, 0.1 if scarce else SETTLED)
+        axes = axes_by_terms(moments, whitening.forward, guess, turns, 0.1 if scarce else SETTLED)
     return start_from_axes(whitening.backward, axes, moments.threads)
 
 # %% ../../nbs/fitting/05_start.ipynb #bae386b0

@@ -21,7 +21,7 @@ from scipy.io import mmwrite
 from momlit.cli.results import document_rows, save_table
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.reading import read_corpus, read_counted, read_whole
-from momlit.corpus.sources import open_source
+from momlit.files.sources import open_source
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.storage import load_model, save_model
 

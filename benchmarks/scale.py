@@ -58,7 +58,7 @@ def write_text(path, tokens):
     """A document a line. One token in 100 is a word that occurs nowhere else."""
     import numpy as np
 
-    from momlit.corpus.atomic import replacing
+    from momlit.files.atomic import replacing
     from momlit.mixture.generator import simulate_words
 
     with replacing(path) as draft, draft.open("wb") as stream:

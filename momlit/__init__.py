@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from momlit.corpus.prepared import write_corpus
     from momlit.corpus.preparing import prepare
     from momlit.corpus.reading import read_corpus
-    from momlit.corpus.settings import TextSettings
+    from momlit.text.settings import TextSettings
     from momlit.decompositions.dispatch import decompose
     from momlit.evaluation.intervals import assess
     from momlit.evaluation.meaning import describe, typical_documents, word_topics
@@ -67,7 +67,7 @@ else:
             "corpus.prepared": ["write_corpus"],
             "corpus.preparing": ["prepare"],
             "corpus.reading": ["read_corpus"],
-            "corpus.settings": ["TextSettings"],
+            "text.settings": ["TextSettings"],
             "decompositions.dispatch": ["decompose"],
             "evaluation.meaning": ["describe", "typical_documents", "word_topics"],
             "evaluation.metrics": ["diversity", "hold_out", "npmi", "perplexity", "umass"],

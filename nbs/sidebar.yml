@@ -16,7 +16,10 @@ website:
       - section: 4. The papers, rerun
         contents: experiments/*
       - section: 5. From text to counts
-        contents: corpus/*
+        contents:
+          - auto: files/*
+          - auto: text/*
+          - auto: corpus/*
       - section: 6. Speed and scale
         contents: engine/*
       - section: 7. Fitting

@@ -23,9 +23,10 @@ from hypothesis import strategies as st
 import momlit
 from momlit.cli import apply, results
 from momlit.cli.main import run
-from momlit.corpus import routes, spreadsheets
-from momlit.corpus.spreadsheets import write_csv
-from momlit.corpus.workbooks import excel_sheets
+from momlit.corpus import routes
+from momlit.files import spreadsheets
+from momlit.files.spreadsheets import write_csv
+from momlit.files.workbooks import excel_sheets
 from momlit.fitting.storage import load_model
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "momlit")

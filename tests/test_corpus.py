@@ -18,9 +18,9 @@ from scipy.sparse import csr_array
 
 from momlit.corpus.corpus import Corpus, as_corpus
 from momlit.corpus.counting import Counted, count
-from momlit.corpus.settings import TextSettings
-from momlit.corpus.vocabulary import Frequencies, Limits, choose_vocabulary, tally
-from momlit.corpus.words import tokenise
+from momlit.text.settings import TextSettings
+from momlit.text.vocabulary import Frequencies, Limits, choose_vocabulary, tally
+from momlit.text.words import tokenise
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_texts
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)

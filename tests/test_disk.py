@@ -23,7 +23,7 @@ from momlit.corpus.large import LargeCorpus, counts_of, sample_corpus
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.corpus.preparing import prepare
 from momlit.corpus.reading import read_corpus
-from momlit.corpus.records import concatenate
+from momlit.files.records import concatenate
 from momlit.engine import parts
 from momlit.engine.choice import open_engine
 from momlit.fitting.inference import infer

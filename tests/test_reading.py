@@ -18,9 +18,10 @@ from scipy.io import mmwrite
 from scipy.sparse import coo_array
 from xopen import xopen
 
-from momlit.corpus import reading, streams
+from momlit.corpus import reading
+from momlit.files import streams
 from momlit.corpus.reading import read_batches, read_corpus, read_whole
-from momlit.corpus.sources import Layout, open_source
+from momlit.files.sources import Layout, open_source
 
 IDS = ["007", "008", "009", "010"]
 TEXTS = [

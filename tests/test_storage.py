@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from momlit.corpus.atomic import replacing, replacing_all
-from momlit.corpus.settings import TextSettings
+from momlit.files.atomic import replacing, replacing_all
+from momlit.text.settings import TextSettings
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.storage import ModelFileError, load_model, save_model
 

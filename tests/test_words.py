@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from momlit.corpus.corpus import Corpus
-from momlit.corpus.phrases import cut_passages, join_phrases
-from momlit.corpus.scanning import number_pieces
-from momlit.corpus.settings import settle
-from momlit.corpus.tokens import Pieces, Tokens, not_gaps, pieces_of
-from momlit.corpus.words import BLANKS, GAP, _runs, clean, cleaned, tokenise, words_of
+from momlit.text.phrases import cut_passages, join_phrases
+from momlit.text.scanning import number_pieces
+from momlit.text.settings import settle
+from momlit.text.tokens import Pieces, Tokens, not_gaps, pieces_of
+from momlit.text.words import BLANKS, GAP, _runs, clean, cleaned, tokenise, words_of
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 SNIPPETS = [*"aBéΣİß'’_+#<>&;@/. \n1北京のカไทยकि", "<b>", "&amp;", "www.", "://", "oven", "\ud800"]

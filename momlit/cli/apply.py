@@ -24,14 +24,14 @@ from momlit.cli.results import (
     streamed_rows,
 )
 from .tables import topics_table
-from ..corpus.atomic import check_kind, replacing
+from ..files.atomic import check_kind, replacing
 from ..corpus.corpus import Corpus
 from ..corpus.counting import Summary
 from ..corpus.pieces import add_summaries
 from ..corpus.reading import read_batches
-from ..corpus.sources import Source
-from ..corpus.spreadsheets import write_csv, write_workbook
-from ..corpus.streams import BATCH_SIZE, PACKED_SUFFIXES, ROW_SIZE
+from ..files.sources import Source
+from ..files.spreadsheets import write_csv, write_workbook
+from ..files.streams import BATCH_SIZE, PACKED_SUFFIXES, ROW_SIZE
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..fitting.storage import load_model, model_file

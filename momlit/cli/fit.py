@@ -24,7 +24,7 @@ from momlit.cli.results import (
 )
 from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
-from ..corpus.streams import unpacked_name
+from ..files.streams import unpacked_name
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer

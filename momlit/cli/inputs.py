@@ -17,7 +17,7 @@ from ..corpus.columns import Columns
 from ..corpus.corpus import Corpus, as_corpus
 from ..corpus.reading import vocabulary_of
 from ..corpus.routes import open_corpus, prepared_folder, read_prepared
-from ..corpus.sources import Layout, Source, open_source
+from ..files.sources import Layout, Source, open_source
 from ..engine.cluster import connect
 from ..fitting.fitted import FittedTopics
 

@@ -63,7 +63,7 @@ def number_or_auto(value: str, name: str, whole: bool = False) -> int | float | 
 def word_list(value: str) -> list[str]:
     """The words of a file, or of the value itself, between commas or on lines of their own."""
     if os.path.isfile(value):
-        from momlit.corpus.streams import naming, open_text
+        from momlit.files.streams import naming, open_text
 
         with naming(Path(value)), open_text(Path(value)) as stream:
             value = stream.read()

@@ -17,8 +17,8 @@ import pyarrow as pa
 from .console import Console, one_line
 from .options import Running
 from .tables import documents_table, topics_table
-from ..corpus.spreadsheets import write_csv
-from ..corpus.atomic import FilePath, check_destination, replacing_all
+from ..files.spreadsheets import write_csv
+from ..files.atomic import FilePath, check_destination, replacing_all
 from ..corpus.corpus import Corpus
 from ..corpus.large import alongside, batches, counts_of
 from ..engine.choice import open_engine

@@ -16,7 +16,7 @@ from .inputs import counted, files_read, input_settings, open_input, read_known
 from .options import Printing, Reading, Running, Reporting
 from .results import check_folder, print_json, print_topics, save_table
 from .tables import topics_table
-from ..corpus.atomic import check_kind, replacing, replacing_all
+from ..files.atomic import check_kind, replacing, replacing_all
 from ..evaluation.naming import renamed
 from ..fitting.storage import load_model, model_file, save_model
 

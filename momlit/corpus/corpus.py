@@ -28,10 +28,10 @@ from momlit.corpus.columns import (
     text_name,
 )
 from .counting import Counted, Summary, count, count_known, learn_and_count
-from .settings import Document, TextSettings, Tokenizer, as_texts, keys_of, settle
-from .tokens import offsets_of
-from .vocabulary import Limit, Limits, Tally
-from .words import fold
+from ..text.settings import Document, TextSettings, Tokenizer, as_texts, keys_of, settle
+from ..text.tokens import offsets_of
+from ..text.vocabulary import Limit, Limits, Tally
+from ..text.words import fold
 from ..engine.cluster import is_dask
 from ..engine.counts import as_counts, as_weights
 from ..mixture.model import Indices, Vector

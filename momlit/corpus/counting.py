@@ -13,11 +13,11 @@ from operator import is_
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from .settings import Document, TextSettings, keys_of
-from .stop_words import LANGUAGES
-from .tokens import batches_of, each_chunk
-from .vocabulary import Choice, Frequencies, Limits, Tally, choose_vocabulary, tally
-from .words import GAP
+from ..text.settings import Document, TextSettings, keys_of
+from ..text.stop_words import LANGUAGES
+from ..text.tokens import batches_of, each_chunk
+from ..text.vocabulary import Choice, Frequencies, Limits, Tally, choose_vocabulary, tally
+from ..text.words import GAP
 from ..mixture.model import Indices
 
 # %% ../../nbs/corpus/07_counting.ipynb #4f1a08fb

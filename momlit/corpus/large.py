@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, vstack
 
 from .corpus import Corpus
-from .settings import Document, TextSettings
+from ..text.settings import Document, TextSettings
 from ..engine.blocks import sample_rows
 from ..engine.counts import as_weights
 from ..mixture.model import Indices, Matrix, Seed, Vector

@@ -26,10 +26,10 @@ from momlit.corpus.columns import (
 from .corpus import Corpus
 from .large import LargeCorpus
 from .pieces import PartCounts, arrange, read_documents, read_weights, text_column
-from .settings import TextSettings
+from ..text.settings import TextSettings
 from .store import Store, outlines_of
 from .surveying import Measure, Options, Survey, choose_words, count_part
-from .vocabulary import Tally, tally
+from ..text.vocabulary import Tally, tally
 from ..engine.blocks import Progress
 from ..engine.cluster import Future, current_client, share, submit, tree, watch
 from ..engine.counts import as_counts

@@ -17,8 +17,8 @@ from scipy.sparse import vstack
 from .columns import Columns, as_table, documents_in, id_text
 from .corpus import Corpus
 from .counting import Counted, Summary
-from .records import concatenate
-from .settings import Document
+from ..files.records import concatenate
+from ..text.settings import Document
 from ..engine.count_blocks import CountFile, reading, to_arrow, write_rows
 from ..engine.counts import as_weights
 from ..engine.parts import Rows, Size

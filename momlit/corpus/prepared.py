@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .atomic import FilePath, replacing
+from ..files.atomic import FilePath, replacing
 from .columns import Columns
 from .corpus import Corpus
 from .counting import Summary
@@ -30,7 +30,7 @@ from momlit.corpus.pieces import (
     text_column,
     write_table,
 )
-from .settings import TextSettings
+from ..text.settings import TextSettings
 from .store import Store
 from ..engine.count_blocks import CountFile, reading
 from ..engine.parts import Size

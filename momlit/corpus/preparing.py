@@ -13,7 +13,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from .atomic import FilePath, check_destination
+from ..files.atomic import FilePath, check_destination
 from .columns import Columns, documents_in, is_table, text_name
 from .corpus import Corpus
 from .large import LargeCorpus
@@ -34,12 +34,12 @@ from momlit.corpus.prepared import (
     write_manifest,
 )
 from .reading import Batch, open_paths, read_batches, read_corpus, read_source
-from .records import concatenate
-from .settings import TextSettings
-from .sources import Source
-from .streams import BATCH_SIZE
+from ..files.records import concatenate
+from ..text.settings import TextSettings
+from ..files.sources import Source
+from ..files.streams import BATCH_SIZE
 from .surveying import Measure, Options, Survey, choose_words, count_part, merge_stream
-from .vocabulary import Tally, tally
+from ..text.vocabulary import Tally, tally
 from ..engine.blocks import Progress, silent
 from ..engine.cluster import cluster_threads, in_order, is_dask, share, submit
 from ..engine.threads import count_threads, in_threads

@@ -19,11 +19,11 @@ import pyarrow as pa
 
 from .columns import Columns, choose_columns, find_column, is_table, joined, text_name
 from .corpus import Corpus, as_corpus
-from .count_files import find_vocabulary, read_entries, read_pairs, with_words
-from .grids import Note
-from .records import concatenate
-from .sources import Layout, Source, open_source
-from .streams import BATCH_SIZE, naming
+from ..files.count_files import find_vocabulary, read_entries, read_pairs, with_words
+from ..files.grids import Note
+from ..files.records import concatenate
+from ..files.sources import Layout, Source, open_source
+from ..files.streams import BATCH_SIZE, naming
 
 # %% ../../nbs/corpus/17_reading.ipynb #ce7405a0
 GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"  # thousands, with a mark between them

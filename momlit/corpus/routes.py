@@ -15,7 +15,7 @@ from .corpus import Corpus
 from .large import LargeCorpus
 from .prepared import is_prepared, open_prepared
 from .reading import largest_input, read_source
-from .sources import Source
+from ..files.sources import Source
 from ..engine.blocks import Progress
 from ..engine.cluster import is_dask
 

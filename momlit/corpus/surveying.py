@@ -13,7 +13,7 @@ import numpy as np
 from .corpus import Corpus
 from .counting import Summary, count
 from .pieces import PartCounts
-from momlit.corpus.settings import (
+from momlit.text.settings import (
     Document,
     TextSettings,
     keys_of,
@@ -22,7 +22,7 @@ from momlit.corpus.settings import (
     settle,
     spread_sample,
 )
-from .vocabulary import Choice, Frequencies, Limits, Tally, choose_vocabulary
+from ..text.vocabulary import Choice, Frequencies, Limits, Tally, choose_vocabulary
 from ..engine.parts import locate
 from ..mixture.model import Indices, Vector
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from ..corpus.corpus import Corpus
-from ..corpus.settings import as_texts
+from ..text.settings import as_texts
 from .inputs import as_fitted, distinct_words, over_words_of, with_shares
 from .passages import Span, excerpt, locate
 from .table import Table

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from rich.cells import cell_len
 
-from ..corpus.atomic import FilePath, check_kind, replacing
+from ..files.atomic import FilePath, check_kind, replacing
 
 # %% ../../nbs/evaluation/01_table.ipynb #78359733
 def format_cell(value: Any, width: int = 100) -> str:
@@ -82,7 +82,7 @@ class Table:
         """Write a UTF-8 CSV file, in which text that looks like a formula stays text."""
         import pyarrow as pa
 
-        from momlit.corpus.spreadsheets import write_csv
+        from momlit.files.spreadsheets import write_csv
 
         check_kind(path, ".csv", ",".join(self).encode()[:256])
         with replacing(path) as draft, draft.open("wb") as stream:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.settings import TextSettings
+from ..text.settings import TextSettings
 from ..engine.blocks import Array, to_numpy
 from ..engine.tall import row_slices, width_for
 from ..engine.threads import in_threads

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import psutil
 
-from ..corpus.atomic import FilePath, replacing
-from ..corpus.settings import TextSettings
+from ..files.atomic import FilePath, replacing
+from ..text.settings import TextSettings
 from .fitted import FittedTopics
 
 # %% ../../nbs/fitting/20_storage.ipynb #1425cdc8

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 
 from ..corpus.corpus import Corpus, as_corpus
 from ..corpus.large import LargeCorpus
-from ..corpus.settings import TextSettings, keys_of
-from ..corpus.words import GAP, fold
+from ..text.settings import TextSettings, keys_of
+from ..text.words import GAP, fold
 from ..engine.blocks import Progress, silent
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas

@@ -16,7 +16,7 @@ import jinja2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..corpus.atomic import FilePath, check_kind, replacing
+from ..files.atomic import FilePath, check_kind, replacing
 from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
 from ..evaluation.inputs import as_fitted, distinct_words, over_words_of, with_shares

@@ -6,7 +6,7 @@ __all__ = ['LDA', 'SingleTopicModel', 'as_estimator', 'load']
 # %% ../../nbs/sklearn_api/05_models.ipynb #bd78a316
 from typing import Any
 
-from ..corpus.atomic import FilePath
+from ..files.atomic import FilePath
 from ..engine.blocks import Progress
 from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from sklearn.exceptions import NotFittedError
 
-from ..corpus.atomic import FilePath, check_kind
+from ..files.atomic import FilePath, check_kind
 from ..corpus.corpus import Corpus
 from ..evaluation import meaning, trends
 from ..evaluation.naming import renamed

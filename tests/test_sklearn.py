@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.exceptions import NotFittedError
@@ -173,6 +174,8 @@ def test_jupyter_shows_a_table_with_names_as_text(model):
     page = model.rename({0: "<b>Sport</b>"})._repr_mimebundle_()["text/html"]
     assert "&lt;b&gt;Sport" in page and "<b>" not in page and "oven" in page
     assert type(model).__name__ in clone(model)._repr_html_()
+    with config_context(display="text"):
+        assert not hasattr(clone(model), "_repr_html_") and "oven" in model._repr_html_()
 
 
 def test_questions_about_the_topics(model):

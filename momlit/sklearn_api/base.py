@@ -55,8 +55,10 @@ class _Protocol(Results, BaseEstimator):
         tags.input_tags.categorical = True  # the tag for whole numbers
         return tags
 
+    @property
     def _repr_html_(self) -> Any:
-        return self.describe()._repr_html_() if hasattr(self, "fitted_") else super()._repr_html_()
+        # Notebooks ask whether this exists, and under `display="text"` scikit-learn's does not.
+        return self.describe()._repr_html_ if hasattr(self, "fitted_") else super()._repr_html_
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         if hasattr(self, "fitted_"):

@@ -1,5 +1,6 @@
 """Hand the metadata in settings.ini to setuptools."""
 
+import shlex
 from configparser import ConfigParser
 from pathlib import Path
 
@@ -21,9 +22,9 @@ setup(
     python_requires=f">={settings['min_python']}",
     packages=find_packages(include=["momlit", "momlit.*"]),
     package_data={"momlit": ["py.typed"], "momlit.show": ["assets/*"]},
-    install_requires=settings["requirements"].split(),
+    install_requires=shlex.split(settings["requirements"]),
     extras_require={
-        key.removesuffix("_requirements"): value.split()
+        key.removesuffix("_requirements"): shlex.split(value)
         for key, value in settings.items()
         if key.endswith("_requirements")
     },

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 import pyarrow as pa
 
 from .columns import Columns, choose_columns, find_column, is_table, joined, text_name
 from .corpus import Corpus, as_corpus
+from ..engine.resources import free_memory
 from ..files.count_files import find_vocabulary, read_entries, read_pairs, with_words
 from ..files.grids import Note
 from ..files.records import concatenate
@@ -147,7 +147,7 @@ MEMORY_PER_BYTE = 6
 
 def largest_input() -> int:
     """The most text, in bytes, that can be counted in the memory that is free now."""
-    return int(psutil.virtual_memory().available) // MEMORY_PER_BYTE
+    return free_memory() // MEMORY_PER_BYTE
 
 
 def _check_size(size: int, limit: int) -> None:

@@ -23,11 +23,18 @@ def writes(kind: str, dimensions: int = 1) -> Any:
 
 def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile a function for these argument types, to run without the interpreter's lock."""
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-    def compile_(function: Callable[..., Any]) -> Any:
-        options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    def cached(function: Callable[..., Any]) -> Any:
         try:
             return njit(arguments, cache=True, **options)(function)
+        except Exception:  # unpickling a damaged file can raise anything
+            njit(cache=True)(function).recompile()  # with no signature, this only empties the cache
+            return njit(arguments, cache=True, **options)(function)
+
+    def compile_(function: Callable[..., Any]) -> Any:
+        try:
+            return cached(function)
         except (RuntimeError, OSError):  # no folder takes the cache
             return njit(arguments, **options)(function)
 

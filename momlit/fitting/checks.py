@@ -13,6 +13,7 @@ import numpy as np
 from ..decompositions.dispatch import METHODS
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
+from ..engine.resources import free_memory
 
 # %% ../../nbs/fitting/13_checks.ipynb #af3bc286
 def check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:
@@ -43,9 +44,7 @@ def check_memory(engine: Engine, k: int, decomposes: bool) -> None:
 
     if needed(k) < 2**28:
         return
-    import psutil
-
-    if needed(k) > (free := psutil.virtual_memory().available):
+    if needed(k) > (free := free_memory()):
         limit = bisect(range(1, k), free, key=needed)
         raise TooManyTopics(
             f"{k:,} topics over {d:,} words need about {needed(k) / 1e9:,.1f} GB of memory, and "

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 
+from ..engine.resources import free_memory
 from ..files.atomic import FilePath, replacing
 from ..text.settings import TextSettings
 from .fitted import FittedTopics
@@ -80,7 +80,7 @@ class ModelFileError(ValueError):
 
 
 def _read_about(archive: zipfile.ZipFile, path: FilePath) -> dict[str, Any]:
-    size, free = sum(m.file_size for m in archive.infolist()), psutil.virtual_memory().available
+    size, free = sum(m.file_size for m in archive.infolist()), free_memory()
     if size > free:
         raise ModelFileError(f"{path} needs {size / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free.")
     about = json.loads(archive.read("model.json")) if "model.json" in archive.namelist() else None

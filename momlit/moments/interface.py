@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+from ..engine.resources import free_memory
 from ..mixture.model import Matrix, Tensor, Vector
 
 # %% ../../nbs/moments/01_interface.ipynb #9cec4c06
@@ -15,9 +16,7 @@ def check_dense_fits(n_words: int) -> None:
     """Refuse a d×d×d array that would take more than half of the free memory."""
     if (needed := 8 * n_words**3) < 2**26:
         return
-    import psutil
-
-    if needed > (free := psutil.virtual_memory().available) / 2:
+    if needed > (free := free_memory()) / 2:
         raise ValueError(
             f"With {n_words:,} words, M3 takes {needed / 1e9:,.1f} GB of memory as a dense array, "
             f"and {free / 1e9:,.1f} GB are free. Pass the moments to decompose as they are, "

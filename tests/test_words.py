@@ -11,7 +11,7 @@ from momlit.corpus.corpus import Corpus
 from momlit.text.phrases import cut_passages, join_phrases
 from momlit.text.scanning import number_pieces
 from momlit.text.settings import settle
-from momlit.text.tokens import Pieces, Tokens, not_gaps, pieces_of
+from momlit.text.tokens import Tokens, not_gaps, tokens_of
 from momlit.text.words import BLANKS, GAP, _runs, clean, cleaned, tokenise, words_of
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
@@ -64,7 +64,7 @@ def test_any_text_gives_printable_words(text):
 @quick
 @given(st.lists(texts, min_size=1, max_size=6), st.integers(1, 60), st.sampled_from([1, 2]))
 def test_texts_in_bulk_have_the_words_of_each_alone(batch, size, n_jobs):
-    found = pieces_of(batch, n_jobs, size).in_order().to_lists()
+    found = tokens_of(batch, n_jobs, size).to_lists()
     assert [[w for w in words if w != GAP] for words in found] == list(map(tokenise, batch))
 
 
@@ -173,6 +173,5 @@ def test_han_signs_before_kana_are_matched_once():
 @given(documents)
 def test_a_document_has_one_entry_for_each_of_its_words(lists):
     tokens = Tokens.from_lists(lists)
-    pieces = Pieces.spelt(tokens, tokens.words)
-    counts, _ = pieces.count(not_gaps(tokens.words))
+    counts, _ = tokens.count(not_gaps(tokens.words))
     assert np.diff(counts.indptr).tolist() == [len(set(words)) for words in lists]

@@ -4,7 +4,7 @@
 __all__ = ['Document', 'Tokenizer', 'TextSettings', 'as_texts', 'split', 'telling', 'keys_of', 'spread_sample',
            'phrase_sample_size', 'phrases_in', 'settle']
 
-# %% ../../nbs/text/06_settings.ipynb #c29bd832
+# %% ../../nbs/text/06_settings.ipynb #a4e42dda
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral
@@ -13,7 +13,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from .phrases import Phrase, find_phrases
+from .phrases import Phrase, find_phrases, join_phrases
 from momlit.text.stop_words import (
     LANGUAGES,
     detect_languages,
@@ -21,10 +21,10 @@ from momlit.text.stop_words import (
     language_code,
     stop_words_of,
 )
-from .tokens import Pieces, Tokens, not_gaps, pieces_of
+from .tokens import Tokens, not_gaps, tokens_of
 from .words import GAP, fold, tokenise
 
-# %% ../../nbs/text/06_settings.ipynb #e472c7f9
+# %% ../../nbs/text/06_settings.ipynb #9277f2f3
 Document = str | Sequence[str]
 Tokenizer = Callable[[str], Iterable[str]]
 
@@ -82,11 +82,7 @@ class TextSettings:
                 saved["stem"] and _stemmer_name(saved["stem"]),
                 tuple(tuple(_strings(phrase, "phrases")) for phrase in saved["phrases"]),
                 saved["passage_length"],
-                {
-                    name: saved[name]
-                    for name in ("min_df", "max_df", "max_features")
-                    if name in saved
-                },
+                {key: saved[key] for key in ("min_df", "max_df", "max_features") if key in saved},
             )
         except (KeyError, TypeError, AttributeError) as error:
             raise ValueError(f"The saved text settings are damaged ({error}).") from error
@@ -111,20 +107,21 @@ def _stemmer_name(language: str) -> str:
         )
     return name
 
-# %% ../../nbs/text/06_settings.ipynb #13f671b5
+# %% ../../nbs/text/06_settings.ipynb #7297da58
 def as_texts(documents: Iterable[Document]) -> list[str]:
     """Each document's text, or its tokens joined by spaces."""
     return [document if isinstance(document, str) else " ".join(document) for document in documents]
 
 
-def split(documents: Sequence[Document], settings: TextSettings, n_jobs: int = 1) -> Pieces:
+def split(documents: Sequence[Document], settings: TextSettings, n_jobs: int = 1) -> Tokens:
     """The words of some texts, or of some lists of tokens."""
     if settings.tokenizer == "standard":
-        return pieces_of(as_texts(documents), n_jobs)
+        return join_phrases(tokens_of(as_texts(documents), n_jobs), settings.phrases)
     tokenizer = settings.function or (tokenise if settings.tokenizer == "given" else _not_saved)
     lists = [_apply(tokenizer, d) if isinstance(d, str) else d for d in documents]
     tokens = Tokens.from_lists(lists)
-    return Pieces.spelt(tokens, (str(word) if word.strip() else GAP for word in tokens.words))
+    tokens = tokens.respelt(str(word) if word.strip() else GAP for word in tokens.words)
+    return join_phrases(tokens, settings.phrases)
 
 # %% ../../nbs/text/06_settings.ipynb #1a578130
 def _apply(tokenizer: Tokenizer, text: str) -> list[str]:
@@ -160,7 +157,7 @@ def keys_of(
     stem = Stemmer.Stemmer(settings.stem, 0).stemWords
     return ["_".join(stem(key.split("_"))) or key for key in keys]
 
-# %% ../../nbs/text/06_settings.ipynb #5d11fc69
+# %% ../../nbs/text/06_settings.ipynb #670dd9f4
 def spread_sample(documents: Sequence[Document], size: int) -> list[Document]:
     """At most `size` documents, evenly spaced."""
     places = np.linspace(0, len(documents) - 1, min(size, len(documents)))
@@ -170,10 +167,10 @@ def spread_sample(documents: Sequence[Document], size: int) -> list[Document]:
 def _openings(documents: Sequence[Document], settings: TextSettings) -> tuple[csr_array, list[str]]:
     """The counts of a sample's first few words, and those words, folded."""
     openings = [d[:400] if isinstance(d, str) else d[:80] for d in spread_sample(documents, 200)]
-    pieces = split(openings, settings)
+    tokens = split(openings, settings)
     if settings.tokenizer != "standard":
-        pieces = Pieces.spelt(pieces.in_order(), map(fold, pieces.table.words))
-    return pieces.count(not_gaps(pieces.table.words))[0], pieces.table.words
+        tokens = tokens.respelt(map(fold, tokens.words))
+    return tokens.count(not_gaps(tokens.words))[0], tokens.words
 
 
 def phrase_sample_size(n_documents: int, total_length: int, all_texts: bool) -> int:
@@ -184,7 +181,7 @@ def phrase_sample_size(n_documents: int, total_length: int, all_texts: bool) -> 
 
 def phrases_in(sample: Sequence[Document], settings: TextSettings) -> tuple[Phrase, ...]:
     """The phrases of a sample."""
-    tokens = split([document[:1_000_000] for document in sample], settings).in_order()
+    tokens = split([document[:1_000_000] for document in sample], settings)
     return find_phrases(tokens, telling(tokens.words, settings))
 
 # %% ../../nbs/text/06_settings.ipynb #158a5a55
@@ -212,12 +209,12 @@ def _with_stop_words(
     stopped = frozenset[str]().union(*map(stop_words_of, languages)) - spared
     return replace(settings, languages=languages, stop_words=stopped)
 
-# %% ../../nbs/text/06_settings.ipynb #dc199164
+# %% ../../nbs/text/06_settings.ipynb #c180ebf8
 def _listed_phrases(listed: list[str], settings: TextSettings) -> tuple[Phrase, ...]:
     if settings.tokenizer != "standard":
         return tuple(tuple((settings.function or str.split)(phrase)) for phrase in listed)
     forms: list[Phrase] = []
-    for tokens in split(listed, settings).in_order().to_lists() if listed else ():
+    for tokens in split(listed, settings).to_lists() if listed else ():
         forms += tuple(filter(None, tokens)), tuple(" ".join(tokens).strip().split(" "))
     return tuple(dict.fromkeys(forms))
 

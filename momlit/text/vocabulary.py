@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'Choice', 'choose_vocabulary']
 
-# %% ../../nbs/text/07_vocabulary.ipynb #a1f881d9
+# %% ../../nbs/text/07_vocabulary.ipynb #a3aaec2c
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -12,12 +12,12 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from .phrases import cut_passages, join_phrases
+from .phrases import cut_passages
 from .settings import Document, TextSettings, keys_of, split, telling
-from .tokens import Pieces, Tokens, each_chunk, numbered
+from .tokens import Tokens, each_chunk, numbered
 from ..mixture.model import Indices
 
-# %% ../../nbs/text/07_vocabulary.ipynb #bf591a28
+# %% ../../nbs/text/07_vocabulary.ipynb #7ba3175a
 @dataclass(frozen=True)
 class Tally:
     """A batch's words, with their keys and numbers of tokens, and the counts in each document.
@@ -40,16 +40,13 @@ def _total(groups: Indices, values: Indices, size: int) -> Indices:
 
 def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -1) -> Tally:
     """Count every word of a batch."""
-    pieces, parts = split(documents, settings, n_jobs), None
-    if settings.phrases or settings.passage_length:
-        tokens = join_phrases(pieces.in_order(), settings.phrases)
-        if settings.passage_length:
-            tokens, parts = cut_passages(tokens, settings.passage_length)
-        pieces = Pieces.spelt(tokens, tokens.words)
-    words = pieces.table.words
+    tokens, parts = split(documents, settings, n_jobs), None
+    if settings.passage_length:
+        tokens, parts = cut_passages(tokens, settings.passage_length)
+    words = tokens.words
     wanted = telling(words, settings)
     chunks, totals = [], np.zeros(len(words), dtype=np.int64)
-    for counts, in_chunk in each_chunk(lambda part: part.count(wanted), pieces.chunks(), n_jobs):
+    for counts, in_chunk in each_chunk(lambda part: part.count(wanted), tokens.chunks(), n_jobs):
         chunks.append(counts)
         totals += in_chunk
     keys = keys_of(words, settings, wanted)

@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .masking import mask_contacts
+
 # %% ../../nbs/evaluation/04_passages.ipynb #18ff3676
 class Span(NamedTuple):
     """`text[start:end]` is word number `word` of those that were sought."""
@@ -70,7 +72,7 @@ def _best_start(spans: list[Span], n_words: int, reach: int) -> int:
 
 def excerpt(text: str, words: Sequence[str], length: int = 320) -> str:
     """About `length` characters of `text` that are rich in `words`, the most telling listed first."""
-    text, lead = text[:200_000], length // 3
+    text, lead = mask_contacts(text[:201_000])[:200_000], length // 3
     if len(text) <= length:
         return " ".join(text.split())
     first = _best_start(locate(text, words, most=50), len(words), length - lead)

@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import sys
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -93,13 +94,8 @@ SAVED = {
     "groups.csv": as_csv([["Who", "", "What"], *ROWS]),
     "blank rows.csv": as_csv([*ROWS[:2], [], ["", "", ""], [" "], *ROWS[2:], [], []]),
     "empty columns.csv": as_csv([["", *row, ""] for row in ROWS]),
-    "totals.csv": as_csv([*ROWS, ["Total", "4", ""]]),
     "fenced.csv": f"```csv\n{CLEAN}```\n",
-    "units.csv": as_csv([ROWS[0], ["(number)", "", ""], *ROWS[1:]]),
-    "second header.csv": as_csv([ROWS[0], ["", "", "Open-Ended Response"], *ROWS[1:]]),
-    "query.csv": as_csv([ROWS[0], ["--", "------", "----"], *ROWS[1:], [], ["(4 rows affected)"]]),
     "details.csv": as_csv([["Survey", "Spring"], ["ID", "4711"], [], *ROWS]),
-    "remarks.csv": as_csv([*ROWS, ["Total", "4", ""], [], ["Exported on 3 May", "", ""]]),
     "pasted.csv": as_csv(ROWS[:3]).encode("utf-8-sig")
     + as_csv([ROWS[0], *ROWS[3:]]).encode("utf-8-sig"),
     "tabs.xls": as_csv(ROWS, delimiter="\t"),
@@ -247,10 +243,14 @@ def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
         ("stars,text\n\nunsure,Fine\n1,Too dear\n2,Loud\n", ["Fine", "Too dear", "Loud"]),
         ("n,opinion\r\r\n?,Fine\r\r\n1,Too dear\r\r\n2,Loud\r\r\n", ["Fine", "Too dear", "Loud"]),
         ("a,b,text\nx,y,It is the best of all\n1,2,Loud\n", ["It is the best of all", "Loud"]),
-        ('Q7\nYour view\n"{""ImportId"":""QID7""}"\nToo dear\n', ["Too dear"]),
+        ("# of visits,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
+        ("# Exported: today, by us\nnr,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
+        ("By,us\nOn,1 May\n\nnr,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
+        ("Fine\n1,Too dear\n2,Too loud\n", ["", "Too dear", "Too loud"]),
         ("id,text,text2\n1,Too dear\n", ["Too dear"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*(--header-row|--skip-rows)")
 def test_tables_with_little_to_go_by(tmp_path, content, texts):
     assert read_corpus(write(tmp_path / "a.csv", content), stop_words=None).texts == texts
 
@@ -340,6 +340,7 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.csv", 'id,text\n1,fine\n2,"cut sho', {}, "Row 3 has a quotation mark"),
         ("a.csv", "id,text\n1,the oven\nis slow\n2,fan\n3,pan\n", {}, "Row 3 .* line break"),
         ("a.csv", "Spring survey\n\nopinion\nToo dear\n", {}, "Row 1 or row 3"),
+        ("a.csv", "n,opinion\n\nunsure,Fine\n1,Too dear\n2,Loud\n", {}, "Row 1 or row 3"),
         ("a.csv", "w;text\n1.250;oven\n0,5;fan\n", {"weights": "w"}, "1.250 is ambiguous"),
         ("a.csv", "w;text\n1,250.5;oven\n0,5;fan\n", {"weights": "w"}, "ambiguous"),
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:10] + b"\xff" * 99, {}, "damaged"),
@@ -489,13 +490,86 @@ def test_several_columns_make_one_text(tmp_path):
     assert read_corpus(frame.assign(**{"n+body": "tea"}), text="n+body").texts == ["tea", "tea"]
 
 
-def test_the_extra_headers_of_a_qualtrics_export_are_no_documents(tmp_path):
-    names = ["ResponseId", "weight", "Q7"]
-    rows = [names, ["Response ID", "weight", "What went wrong with your order?"]]
-    rows += [[json.dumps({"ImportId": name}) for name in names]]
-    rows += [["R_1", "1.5", "late parcel, torn box"], ["R_2", "0.5", "wrong colour and size"]]
-    corpus = read_corpus(write(tmp_path / "export.csv", as_csv(rows)), weights="weight")
-    assert corpus.texts == [row[2] for row in rows[3:]] and corpus.weights.tolist() == [1.5, 0.5]
+NUMBERED = [["nr", "age", "stars", "text"], *([n, 20 + n, n % 5, f"fan {n}"] for n in range(9))]
+
+
+@pytest.mark.parametrize(
+    ("place", "rows"),
+    [
+        (1, [["r1", "refused", "skipped", "Great oven"]]),
+        (1, [["", "(years)", "", ""]]),
+        (1, [["", "Phone", "Email", "Answer 1"]]),
+        (1, [["Number", "age", "stars", "What went wrong?"], ['{"ImportId":"a"}'] * 4]),
+        (10, [["Total", "216", "", ""]]),
+        (10, [["Total", "216", "", ""], ["Exported on 3 May"]]),
+    ],
+)
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_an_odd_row_is_kept_and_named(tmp_path, place, rows, suffix):
+    path, grid = tmp_path / f"a{suffix}", [*NUMBERED[:place], *rows, *NUMBERED[place:]]
+    workbook(path, Data=grid) if suffix == ".xlsx" else write(path, as_csv(grid))
+    numbers = list(range(place + 1, place + 1 + len(rows)))
+    with pytest.warns(UserWarning, match=f"--skip-rows {','.join(map(str, numbers))}."):
+        assert len(read_corpus(path)) == 9 + len(rows)
+    notes = []
+    corpus = read_corpus(path, skip_rows=numbers, note=notes.append)
+    assert corpus.texts == [row[3] for row in NUMBERED[1:]] and not notes
+
+
+def test_a_first_answer_is_not_silently_a_name(tmp_path):
+    path = write(tmp_path / "a.csv", "Rude driver\nSlow delivery\nLate parcel\n")
+    with pytest.warns(UserWarning, match="--header-row 0"):
+        read_corpus(path)
+    assert len(read_corpus(path, header_row=0)) == 3
+
+
+def test_blank_rows_are_counted_in_a_note(tmp_path):
+    notes = []
+    read_corpus(write(tmp_path / "a.csv", SAVED["blank rows.csv"]), note=notes.append)
+    assert notes == ["Left out rows that are blank or repeat the header: 3."]
+
+
+@pytest.mark.parametrize("margin", [[], [""]])
+def test_blank_answers_in_a_sheet_of_one_column_keep_their_rows(tmp_path, margin):
+    answers = ["slow oven", "", "", "loud fan"]
+    path = workbook(tmp_path / "a.xlsx", Data=[[*margin, cell] for cell in ["answer", *answers]])
+    assert read_corpus(path).texts == answers
+
+
+def test_a_far_cell_costs_nothing_if_hidden_and_is_named_if_not(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["text", "slow oven"])
+        scratch = book.add_worksheet("scratch")
+        scratch.write("A1", "x")
+        scratch.write("XFD1048576", "y")
+        scratch.hide()
+    assert read_corpus(path).texts == ["slow oven"]
+    with pytest.raises(ValueError, match="stray cells"):
+        read_corpus(path, sheet="scratch")
+
+
+def test_the_cells_of_a_workbook_keep_their_values(tmp_path):
+    cells = [
+        1.234e-10,
+        0.1 + 0.2,
+        123456789012345,
+        date(2024, 3, 1),
+        datetime(2024, 3, 1, 9),
+        "a\r\nb",
+    ]
+    with xlsxwriter.Workbook(
+        path := tmp_path / "a.xlsx", {"default_date_format": "d/m/yy"}
+    ) as book:
+        book.add_worksheet().write_column("B3", ["text", *cells])
+    expected = [
+        "1.234e-10",
+        "0.3",
+        "123456789012345",
+        "2024-03-01",
+        "2024-03-01 09:00:00",
+        "a\r\nb",
+    ]
+    assert [row["text"] for row in table_of(path, header_row=3)] == expected
 
 
 @pytest.mark.parametrize("labels", [["North East", "South"] * 10, [f"R{n:04}" for n in range(20)]])

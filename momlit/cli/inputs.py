@@ -15,8 +15,8 @@ from .console import Console
 from .options import Reading, Running
 from ..corpus.columns import Columns
 from ..corpus.corpus import Corpus, as_corpus
-from ..corpus.reading import vocabulary_of
 from ..corpus.routes import open_corpus, prepared_folder, read_prepared
+from ..files.count_files import vocabulary_of
 from ..files.sources import Layout, Source, open_source
 from ..engine.cluster import connect
 from ..fitting.fitted import FittedTopics

@@ -98,6 +98,10 @@ class Reading:
     header_row: Annotated[
         int | None, option("The row of column names, from 1. 0 for none.", metavar="N")
     ] = None
+    skip_rows: Annotated[
+        str | None,
+        option("Rows that are no documents, such as 2,3 for units and labels.", metavar="N,N"),
+    ] = None
     no_quotes: Annotated[
         bool, option("Quotation marks in the CSV are plain text.", "--no-quotes")
     ] = False
@@ -118,12 +122,16 @@ class Reading:
 
     def layout(self) -> dict[str, Any]:
         """The arguments of `Layout`."""
+        rows = [row.strip() for row in self.skip_rows.split(",")] if self.skip_rows else []
+        if not all(map(str.isdecimal, rows)):
+            raise ValueError(f"--skip-rows takes row numbers such as 2,3, not {self.skip_rows!r}.")
         return {
             "format": self.format,
             "encoding": self.encoding,
             "delimiter": "\t" if str(self.delimiter).lower() in ("tab", r"\t") else self.delimiter,
             "quotes": False if self.no_quotes else None,
             "header_row": self.header_row,
+            "skip_rows": list(map(int, rows)) or None,
             "sheet": self.sheet,
             "vocabulary_file": self.vocabulary,
             "zero_based": self.zero_based or None,

@@ -14,7 +14,6 @@ from uuid import UUID
 
 import numpy as np
 
-from ..files.grids import TEXT_NAMES
 from ..text.settings import Document, as_texts
 from ..text.words import tokenise
 
@@ -144,19 +143,16 @@ def joined(table: "pa.Table", text: str | None) -> "pa.Table":
 # %% ../../nbs/corpus/08_columns.ipynb #a85abc00
 def _wordiness(column: "pa.ChunkedArray") -> tuple[int, bool]:
     """The number of words in a sample, and whether they look like texts rather than labels."""
-    rows = range(0, len(column), max(1, len(column) // 200))
-    cells = [column[row].as_py() for row in rows]
-    texts = [
-        " ".join(map(str, cell)) if isinstance(cell, list) else cell
-        for cell in cells
-        if isinstance(cell, str | list) and cell
-    ]
+    cells = (column[row].as_py() for row in range(0, len(column), max(1, len(column) // 200)))
+    texts = [str(cell) for cell in cells if isinstance(cell, str | list) and cell]
     lengths = [len(tokenise(text[:1000])) for text in set(texts)]
     repeats = len(texts) >= 2 * len(lengths)
     return sum(lengths), max(lengths, default=0) > (3 if repeats else 1)
 
 
 def _text_column(table: "pa.Table", taken: set[str | None], absent: str | None) -> str:
+    from momlit.files.grids import TEXT_NAMES
+
     if _matching(table, "text"):
         return find_column(table, "text")
     columns = zip(table.column_names, table.columns, strict=True)

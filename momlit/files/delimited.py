@@ -31,9 +31,8 @@ def _split(lines: Iterable[str], delimiter: str, quotes: bool, strict: bool) -> 
 
 
 def _sample_rows(lines: Sequence[str], delimiter: str) -> list[Row]:
-    rows = [row for row in _split(lines, delimiter, True, False) if filled(row)]
-    cut_short = sum(map(len, lines)) >= SAMPLE_LENGTH and len(rows) > 1
-    return rows[:-1] if cut_short else rows
+    rows = list(filter(filled, _split(lines, delimiter, True, False)))
+    return rows[:-1] if sum(map(len, lines)) >= SAMPLE_LENGTH and len(rows) > 1 else rows
 
 
 def _evenness(rows: Sequence[Row]) -> float:
@@ -64,25 +63,17 @@ def find_delimiter(lines: Sequence[str], names: Collection[str] = USUAL_NAMES) -
 # %% ../../nbs/files/04_delimited.ipynb #11f07722
 def holds_table(lines: Sequence[str], names: Collection[str] = ()) -> bool:
     """Whether a file's first lines are a table, and not a document each."""
-    if not lines:
-        return False
     delimiter, confirmed = find_delimiter(lines, USUAL_NAMES | set(names))
     rows = _sample_rows(lines, delimiter)
-    if delimiter == ONE_COLUMN:
-        return confirmed and has_name(rows[0], {"text", *names})
-    even = _evenness(rows) > 0.9
-    if confirmed or delimiter == "\t":
-        return even or (confirmed and has_name(rows[0], {"id", "text", *names}))
-    labels = [
-        all(len(cell.split()) < 2 for cell in column) for column in zip(*rows[1:-1], strict=False)
-    ]
-    prose = any(delimiter + " " in line for line in lines[:1])
+    if confirmed and has_name(rows[0], {"id", "text", *names}):
+        return True
+    if _evenness(rows) <= 0.9 or confirmed or delimiter == "\t":
+        return _evenness(rows) > 0.9
+    columns = zip(*rows[1:-1], strict=False)
+    labels = any(all(len(cell.split()) < 2 for cell in column) for column in columns)
     line_breaks_in_cells = 2 * len(rows) < sum(not line.isspace() for line in lines)
-    return (
-        even
-        and (line_breaks_in_cells or len(rows) > 2 and any(labels))
-        and not (prose or looks_like_data(rows[0]))
-    )
+    prose = delimiter + " " in lines[0] or looks_like_data(rows[0])
+    return (line_breaks_in_cells or labels) and not prose
 
 # %% ../../nbs/files/04_delimited.ipynb #736c4542
 def _uses_quotes(lines: Sequence[str], delimiter: str) -> bool:

@@ -69,55 +69,40 @@ def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
     return pa.table(columns)
 
 # %% ../../nbs/files/06_records.ipynb #7c0ab4f8
-def _are_objects(part: Any) -> bool:
-    return isinstance(part, list) and bool(part) and isinstance(part[0], dict)
+def _lists_in(value: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from _lists_in(part, f"{path}.{key}")
+    elif isinstance(value, list) and value:
+        yield path[1:], value
 
 
 def _records_in(value: Any, names: Collection[str]) -> list[Any]:
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
+    texts, parts = [key for key in value if isinstance(value[key], str)], list(value.values())
+    if has_name(texts, {"text", *names}):
+        return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         return [dict(zip(value["columns"], row, strict=True)) for row in value["data"]]
-    if _are_columns(list(value.values())):
-        return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
-    texts = [key for key, part in value.items() if isinstance(part, str)]
-    if not value or has_name(texts, {"text", *names}):
-        return [value] if value else []
-    if len(lists := [key for key, part in value.items() if _are_objects(part)]) > 1:
-        raise ValueError(f"There are several lists ({', '.join(lists)}). Keep one in the file.")
-    if (wrapped := _wrapped(value)) and _are_objects(wrapped):
-        return wrapped
-    if has_name(texts, USUAL_NAMES - {"id"}):
-        return [value]
-    return _keyed_records(value) if wrapped is None else wrapped
-
-# %% ../../nbs/files/06_records.ipynb #c64ddb45
-def _are_columns(parts: Sequence[Any]) -> bool:
-    even = all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts)
-    return even and len(parts) > 1 and not all(map(_are_objects, parts))
-
-
-def _wrapped(value: Any) -> list[Any] | None:
-    """The list that makes up most of an object, at any depth."""
-    while isinstance(value, dict) and value:
-        sizes = [len(_encode(part)) for part in value.values()]
-        if 2 * max(sizes) < sum(sizes):
-            break
-        value = list(value.values())[sizes.index(max(sizes))]
-    return value if isinstance(value, list) else None
-
-
-def _keyed_records(value: dict[str, Any]) -> list[Any]:
-    parts = list(value.values())
-    if all(isinstance(part, str) for part in parts) and "id" not in value:
+    lists = dict(_lists_in(value))
+    if len(objects := [key for key in lists if isinstance(lists[key][0], dict)]) > 1:
+        raise ValueError(f"There are several lists ({', '.join(objects)}). Keep one in the file.")
+    if not objects and all(isinstance(part, list) and len(part) == len(parts[0]) for part in parts):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+    if objects or not has_name(texts, USUAL_NAMES - {"id"}):
+        largest = max(lists.values(), key=lambda part: len(_encode(part)), default=[])
+        if 2 * len(_encode(largest)) > len(_encode(parts)):
+            return largest
+    if len(texts) == len(parts) and not has_name(texts, USUAL_NAMES):
         return [{"id": key, "text": part} for key, part in value.items()]
     if not all(isinstance(part, dict) for part in parts):
         return [value]
-    if len(parts[0]) > len(parts) or all(key.isdigit() for key in parts[0]):  # columns, then rows
+    if len(parts[0]) > len(parts) or all(map(str.isdigit, parts[0])):  # columns, then rows
         return [{name: part.get(key) for name, part in value.items()} for key in parts[0]]
     return [{"id": key} | part for key, part in value.items()]
 
-# %% ../../nbs/files/06_records.ipynb #23e22e2f
+# %% ../../nbs/files/06_records.ipynb #c64ddb45
 _decode = json.JSONDecoder(strict=False).decode
 
 
@@ -132,20 +117,16 @@ def _parse(text: str, first_line: int) -> Any:
 
 
 def _is_value(line: str) -> bool:
-    try:
+    with suppress(ValueError):
         _parse(line, 1)
-    except ValueError:
-        return False
-    return True
+        return True
+    return False
 
 
 def read_json(
     path: Path, encoding: str | None = None, size: int = BATCH_SIZE, names: Collection[str] = ()
 ) -> Iterator[pa.Table]:
-    """Yield the records of a JSON Lines file, or of a JSON file, which is parsed whole.
-
-    `names` are keys that the user expects in a record.
-    """
+    """Yield the records of a JSON Lines or JSON file. `names` are keys expected in a record."""
     with open_text(path, encoding) as stream:
         lines = ((number, line) for number, line in enumerate(stream, 1) if not line.isspace())
         start = list(islice(lines, 2))
@@ -165,17 +146,13 @@ def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
 
     with open_bytes(path) as stream:
         try:
-            source = (
-                stream
-                if isinstance(getattr(stream, "raw", None), FileIO)
-                else pa.BufferReader(stream.read())
-            )
+            plain = isinstance(getattr(stream, "raw", None), FileIO)
+            source = stream if plain else pa.BufferReader(stream.read())
             file = ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
             about = file.metadata
             total = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-            for batch in file.iter_batches(
-                1 + size // (ROW_SIZE + total // max(about.num_rows, 1))
-            ):
+            row_size = ROW_SIZE + total // max(about.num_rows, 1)
+            for batch in file.iter_batches(1 + size // row_size):
                 table = pa.Table.from_batches([batch]).replace_schema_metadata()
                 while any(map(pa.types.is_struct, table.schema.types)):
                     table = table.flatten()

@@ -5,12 +5,13 @@ __all__ = ['SUFFIXES', 'FORMATS', 'COUNT_FORMATS', 'TEXT_SUFFIXES', 'SIGNATURES'
            'open_source']
 
 # %% ../../nbs/files/08_sources.ipynb #c7446c03
-import codecs
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+import warnings
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,7 @@ import pyarrow as pa
 
 from . import delimited, grids, records, workbooks
 from .atomic import FilePath
-from momlit.files.streams import (
-    BATCH_SIZE,
-    PACKED_SUFFIXES,
-    as_files,
-    naming,
-    open_bytes,
-    open_text,
-    suffix_of,
-)
+from .streams import BATCH_SIZE, Note, as_file, naming, open_bytes, open_text, suffix_of
 
 # %% ../../nbs/files/08_sources.ipynb #09f64e2d
 SUFFIXES = {
@@ -63,14 +56,12 @@ def find_format(path: Path, encoding: str | None = None, names: Collection[str] 
     if suffix in (".pdf", ".doc", ".docx", ".odt", ".rtf", ".momlit"):
         raise ValueError("momlit cannot read this kind of file. Give it text, or a table of texts.")
     with open_bytes(path) as raw:
-        start = raw.read(4)
-    if start in SIGNATURES:
-        return SIGNATURES[start]
+        if name := SIGNATURES.get(raw.read(4)):
+            return name
     with open_text(path, encoding) as stream:
         lines = delimited.first_lines(stream)
-    opening = "".join(lines)
     for name, pattern in OPENINGS.items():
-        if re.match(pattern, opening):
+        if re.match(pattern, "".join(lines)):
             return name
     return "csv" if delimited.holds_table(lines, names) else FORMATS.get(suffix, "lines")
 
@@ -86,30 +77,38 @@ def _stop(error: OSError) -> None:
 def _walk(folder: Path) -> dict[str, Path]:
     found, seen = {}, set()
     for parent, folders, files in os.walk(folder, onerror=_stop, followlinks=True):
-        if (place := Path(parent).resolve()) in seen:  # a link has led back here
+        if (place := Path(parent)).resolve() in seen:  # a link has led back here
             folders.clear()
             continue
-        seen.add(place)
+        seen.add(place.resolve())
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         results = ("topics.csv", "documents.csv", "report.html") if "model.momlit" in files else ()
-        inner = Path(parent).relative_to(folder).parts
+        inner = place.relative_to(folder).parts
         for name in files:
             skipped = name.startswith((".", "~$", "_SUCCESS")) or name in results
-            if not skipped and (file := Path(parent, name)).is_file():
+            if not skipped and (file := place / name).is_file():
                 found["/".join([*inner, name])] = file
     return {name: found[name] for name in sorted(found, key=_in_order)}
 
 
-def _choose(files: dict[str, Path], format: str | None) -> tuple[dict[str, Path], str | None]:
-    """The files of a folder that are input, and "documents" if that is what they are."""
-    kinds = {name: suffix_of(file) for name, file in files.items()}
-    texts = [name for name, kind in kinds.items() if kind in TEXT_SUFFIXES or kind[1:].isdigit()]
-    wanted = [format] if format else ["csv", "excel", "json", "parquet"]
-    tables = [name for name, kind in kinds.items() if FORMATS.get(kind) in wanted]
-    about = [name for name in texts if name.upper().startswith(("README", "LICEN"))]
-    if tables and format != "documents" and (format or len(tables) >= len(texts) - len(about)):
-        return {name: files[name] for name in tables}, format
-    return {name: files[name] for name in texts}, format or "documents"
+def _is_document(path: Path) -> bool:
+    return (suffix := suffix_of(path)) in TEXT_SUFFIXES or suffix[1:].isdigit()
+
+
+def _files_in(folder: Path, format: str | None, note: Note) -> dict[str, Path]:
+    """The files of a folder that are input, by their paths within it."""
+    files, wanted = _walk(folder), [format] if format else ["csv", "excel", "json", "parquet"]
+    texts = {name: file for name, file in files.items() if _is_document(file)}
+    tables = {name: file for name, file in files.items() if FORMATS.get(suffix_of(file)) in wanted}
+    n_texts = sum(not name.upper().startswith(("README", "LICEN")) for name in texts)
+    chosen = (
+        tables if tables and format != "documents" and (format or len(tables) >= n_texts) else texts
+    )
+    if not chosen:
+        raise ValueError(f"{folder} holds no files of a kind that momlit reads.")
+    if others := [name for name in files if name not in chosen]:
+        note(f"Left out {len(others):,} of the files in {folder}, such as {others[0]}.")
+    return chosen
 
 # %% ../../nbs/files/08_sources.ipynb #ca893af9
 @dataclass(frozen=True)
@@ -121,26 +120,22 @@ class Layout:
     delimiter: str | None = None
     quotes: bool | None = None
     header_row: int | None = None
+    skip_rows: Sequence[int] | None = None
     sheet: str | None = None
     vocabulary_file: FilePath | None = None
     zero_based: bool | None = None
 
     def __post_init__(self) -> None:
-        format = self.format and self.format.lower()
-        object.__setattr__(self, "format", FORMATS.get(f".{format}", format))
-        if self.format is not None and self.format not in SUFFIXES:
-            raise ValueError(f"Unknown format {self.format!r}. Choose from {', '.join(SUFFIXES)}.")
+        if (format := self.format and self.format.lower()) is not None:
+            object.__setattr__(self, "format", FORMATS.get(f".{format}", format))
+            if self.format not in SUFFIXES:
+                raise ValueError(f"Unknown format {format!r}. Choose from {', '.join(SUFFIXES)}.")
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
-            raise ValueError(
-                f"The delimiter must be one character, such as ;, not {self.delimiter!r}."
-            )
+            raise ValueError(f"The delimiter must be one character, not {self.delimiter!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise ValueError("The header row counts from 1, and 0 means that there is none.")
         try:
             "".encode(self.encoding or "utf-8")
-            object.__setattr__(
-                self, "encoding", self.encoding and codecs.lookup(self.encoding).name
-            )
         except LookupError as error:
             raise ValueError(f"Unknown encoding {self.encoding!r}. Try utf-8 or cp1252.") from error
 
@@ -154,7 +149,7 @@ def _marked(table: pa.Table, column: str, origin: str) -> pa.Table:
 
 @dataclass(frozen=True)
 class Source:
-    """Input files by name, each with its format. `note` hears of each choice that was made.
+    """Input files by name, each with its format. `note` hears of choices, and `warn` of doubts.
 
     `habits` is what a model remembers of its input, and a reader may add to it. Unlike the layout,
     a habit yields to the file: a remembered sheet is read only where there is one of that name.
@@ -164,7 +159,8 @@ class Source:
     formats: dict[str, str]
     layout: Layout
     names: frozenset[str]
-    note: grids.Note
+    note: Note
+    warn: Note
     habits: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -174,13 +170,13 @@ class Source:
 
     def estimated_bytes(self) -> int:
         """The size of the text, roughly: compression is taken to shrink it three times."""
-        return sum(
-            path.stat().st_size * (3 if self._is_packed(name) else 1)
-            for name, path in self.files.items()
-        )
-
-    def _is_packed(self, name: str) -> bool:
-        return self.formats[name] in ("excel", "parquet") or name.lower().endswith(PACKED_SUFFIXES)
+        total = 0
+        for name, path in self.files.items():
+            packed = (
+                self.formats[name] in ("excel", "parquet") or suffix_of(path) != path.suffix.lower()
+            )
+            total += path.stat().st_size * (3 if packed else 1)
+        return total
 
     def tables(self, size: int = BATCH_SIZE) -> Iterator[tuple[Path | None, pa.Table]]:
         """Yield each batch of about `size` characters, with its file unless that is a document."""
@@ -202,76 +198,64 @@ class Source:
         if format == "lines":
             return records.read_lines(path, given.encoding, size)
         names = self.names | grids.USUAL_NAMES
-        if format == "excel":
-            sheets = workbooks.excel_sheets(path, given.sheet, self.habits.get("sheet"), self.note)
-        else:
-            rows = delimited.csv_rows(path, given.encoding, given.delimiter, given.quotes, names)
-            sheets = {"": rows}
+        sheets: Mapping[str, Iterable[grids.Row]] = (
+            workbooks.excel_sheets(path, given.sheet, self.habits.get("sheet"), self.note)
+            if format == "excel"
+            else {
+                "": delimited.csv_rows(path, given.encoding, given.delimiter, given.quotes, names)
+            }
+        )
+        options = given.header_row, given.skip_rows or (), names, self.note, self.warn, size
         return (
             _marked(table, "sheet", sheet) if len(sheets) > 1 else table
             for sheet, rows in sheets.items()
-            for table in grids.grid_to_tables(rows, given.header_row, names, self.note, size)
+            for table in grids.grid_to_tables(rows, *options)
         )
 
 # %% ../../nbs/files/08_sources.ipynb #b3c4fc8f
-def _gather(
-    paths: Sequence[Path], format: str | None, note: grids.Note
-) -> tuple[dict[str, Path], str | None]:
-    """Every input file under a name of its own, and their format if it follows from the list."""
-    if len(paths) == 1 and paths[0].is_file():
-        return {paths[0].name: paths[0]}, format
-    if not paths:
-        raise ValueError("There are no input files. Name at least one.")
-    whole = [Path(os.path.abspath(path)) for path in paths]
-    root = os.path.commonpath(
-        whole if len(set(whole)) > 1 or whole[0].is_dir() else [whole[0].parent]
-    )
-    files, found = {}, set()
-    for path, absolute in zip(paths, whole, strict=True):
-        prefix = absolute.relative_to(root)
-        if path.is_file():
-            files[prefix.as_posix()] = path
-            found.add(format or ("documents" if suffix_of(path) in TEXT_SUFFIXES[1:] else None))
-            continue
-        everything = _walk(path)
-        chosen, kind = _choose(everything, format)
-        if not chosen:
-            raise ValueError(f"{path} holds no text, Markdown, CSV, Excel, JSON or Parquet files.")
-        if others := [name for name in everything if name not in chosen]:
-            note(f"Left out {len(others):,} of the files in {path}, such as {others[0]}.")
-        files |= {"/".join([*prefix.parts, name]): file for name, file in chosen.items()}
-        found.add(kind)
-    if len(found) > 1:
-        raise ValueError(
-            "Some inputs are documents and some are tables. Give one kind, or --format."
-        )
-    return files, found.pop()
+def _gather(paths: Sequence[Path], format: str | None, note: Note) -> dict[str, Path]:
+    homes = [Path(os.path.abspath(p if p.is_dir() else p.parent)).parts for p in paths]
+    depth = len(os.path.commonprefix(homes))
+    return {
+        "/".join([*home[depth:], name]): file
+        for path, home in zip(paths, homes, strict=True)
+        for name, file in (
+            _files_in(path, format, note) if path.is_dir() else {path.name: path}
+        ).items()
+    }
 
-# %% ../../nbs/files/08_sources.ipynb #2f819175
+
 @contextmanager
 def open_source(
     source: FilePath | Sequence[FilePath],
     layout: Layout | None = None,
     columns: Collection[str | None] = (),
-    note: grids.Note | None = None,
+    note: Note | None = None,
 ) -> Iterator[Source]:
     """Find the files of a source and their formats. `columns` are names to expect in a header."""
-    layout, told = layout or Layout(), set()
-
-    def note_once(message: str) -> None:
-        if note and message not in told:
-            told.add(message)
-            note(message)
-
+    layout = layout or Layout()
+    tell, warn = cache(note or (lambda message: None)), cache(note or warnings.warn)  # each once
     names = frozenset(" ".join(name.split()).casefold() for name in columns if name)
-    tabular = layout.delimiter is not None or layout.header_row is not None
-    with as_files(source) as paths:
-        files, format = _gather(paths, layout.format, note_once)
-        formats = {}
-        for name, path in files.items():
-            with naming(path):
-                found = format or find_format(path, layout.encoding, names)
-            formats[name] = "csv" if tabular and found == "lines" else found
-        if len(files) > 1 and set(formats.values()) & set(COUNT_FORMATS):
+
+    def format_of(path: Path) -> str:
+        if _is_document(path) and (path not in named or (len(paths) > 1 and path.suffix)):
+            return "documents"
+        with naming(path):
+            found = find_format(path, layout.encoding, names)
+        return (
+            "csv"
+            if found == "lines" and (layout.delimiter, layout.header_row) != (None, None)
+            else found
+        )
+
+    with ExitStack() as stack:
+        given = [source] if isinstance(source, str | os.PathLike) else source
+        named = set(paths := [stack.enter_context(as_file(name)) for name in given])
+        files = _gather(paths, layout.format, tell)
+        formats = {name: layout.format or format_of(path) for name, path in files.items()}
+        kinds = set(formats.values())
+        if not kinds or ("documents" in kinds and len(kinds) > 1):
+            raise ValueError("Give inputs of one kind, documents or tables, or name the --format.")
+        if len(files) > 1 and kinds & set(COUNT_FORMATS):
             raise ValueError("Give one file of counts, and name its words with --vocabulary.")
-        yield Source(files, formats, layout, names, note_once)
+        yield Source(files, formats, layout, names, tell, warn)

@@ -4,67 +4,62 @@
 __all__ = ['excel_sheets']
 
 # %% ../../nbs/files/05_workbooks.ipynb #e74bd75e
-from collections.abc import Iterator
+import io
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-
-from .grids import Note, Row
-from .streams import open_bytes
+from .grids import Row, filled
+from .streams import Note, open_bytes
 
 # %% ../../nbs/files/05_workbooks.ipynb #f8d23ea5
-def _sheets(path: Path, sheet: str | None, usual: str | None) -> dict[str, pa.RecordBatch]:
-    import fastexcel
+def _as_text(cell: Any) -> str:
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
-    with open_bytes(path) as stream:
-        content = stream.read()
+
+def _sheets(path: Path, sheet: str | None, usual: str | None) -> dict[str, list[Row]]:
+    from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
+
     try:
-        book = fastexcel.read_excel(content)
+        with open_bytes(path) as stream:
+            book = load_workbook(io.BytesIO(stream.read()))
         wanted = (sheet or usual or "").strip().casefold()
         named = [name for name in book.sheet_names if name.strip().casefold() == wanted]
         if sheet and not named:
             raise ValueError(f"There is no sheet {sheet!r}. Choose from {book.sheet_names}.")
-        sheets = [
-            book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            for name in named or book.sheet_names
+        visible = [
+            one.name for one in book.sheets_metadata if one.visible == SheetVisibleEnum.Visible
         ]
-        return {one.name: one.to_arrow() for one in sheets if named or one.visible == "visible"}
-    except fastexcel.FastExcelError as error:
-        raise ValueError("This workbook is damaged or has a password. Save it again.") from error
-
-
-def _amount_of_text(grid: pa.RecordBatch) -> int:
-    import pyarrow.compute as pc
-
-    return sum(cells.filter(pc.match_substring_regex(cells, r"\pL")).nbytes for cells in grid)
-
-
-def _plain(cell: str) -> str:
-    """Drop Excel's escaped carriage returns, and the midnight that it adds to every date."""
-    if len(cell) == 19 and cell.endswith(" 00:00:00"):
-        return cell[:10]
-    return cell.replace("_x000D_", "")
-
-
-def _rows(grid: pa.RecordBatch) -> Iterator[Row]:
-    for row in zip(*(column.to_pylist() for column in grid.columns), strict=True):
-        yield [_plain(cell or "") for cell in row] if any(row) else []
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in named or visible
+        )
+        return {
+            one.name: [[]] * one.start[0] + [list(map(_as_text, row)) for row in one.to_python()]
+            for one in sheets
+            if one.start
+        }
+    except CalamineError as error:
+        raise ValueError(
+            f"This workbook cannot be read ({error}). Save it again, without a password and without "
+            "stray cells far from the table, or name one sheet with --sheet."
+        ) from error
 
 # %% ../../nbs/files/05_workbooks.ipynb #2a41cceb
-def _possible_headers(grid: pa.RecordBatch) -> set[frozenset[str]]:
-    rows = {frozenset(cell.strip().casefold() for cell in row) - {""} for row in _rows(grid[:20])}
+def _amount_of_text(grid: Sequence[Row]) -> int:
+    return sum(len(cell) for row in grid for cell in row if any(map(str.isalpha, cell)))
+
+
+def _possible_headers(grid: Sequence[Row]) -> set[frozenset[str]]:
+    rows = {frozenset(map(str.casefold, filled(row))) for row in grid[:20]}
     width = max(map(len, rows))
     return {row for row in rows if len(row) >= max(width - (width > 2), 1)}
 
 
 def excel_sheets(
-    path: Path,
-    sheet: str | None = None,
-    usual: str | None = None,
-    note: Note = lambda message: None,
-) -> dict[str, Iterator[Row]]:
+    path: Path, sheet: str | None = None, usual: str | None = None, note: Note = print
+) -> dict[str, list[Row]]:
     """The rows of the sheet named, of the `usual` one, or of the fullest and those like it."""
-    grids = {name: grid for name, grid in _sheets(path, sheet, usual).items() if grid.num_rows}
+    grids = _sheets(path, sheet, usual)
     if len(grids) > 1:
         fullest = max(grids, key=lambda name: _amount_of_text(grids[name]))
         headers = _possible_headers(grids[fullest])
@@ -72,4 +67,4 @@ def excel_sheets(
         grids = {name: grid for name, grid in grids.items() if name not in unlike}
         read, left = (", ".join(map(repr, names)) for names in (grids, unlike))
         note(f"Of the sheets, read {read}{left and ', and not ' + left} (see --sheet).")
-    return {name: _rows(grid) for name, grid in grids.items()}
+    return grids

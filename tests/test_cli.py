@@ -5,6 +5,7 @@ import errno
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -189,6 +190,55 @@ def test_a_report_can_leave_out_the_documents(cli):
     assert "Confidential." in Path("out/report.html").read_text("utf-8")
     cli(*FIT, "--extra-stop-words", "confidential", "--no-excerpts")
     assert "Confidential." not in Path("out/report.html").read_text("utf-8")
+
+
+def personal_survey():
+    rows = [
+        [f"Confidential. {text}", f"Person {i % 30}", f"777-010-{i % 30:04}", "AB"[i % 2] + "-wing"]
+        for i, text in enumerate(answers(300))
+    ]
+    save_csv("survey.csv", [["text", "who", "how", "ward"], *rows])
+
+
+def report_in(path="out/report.html"):
+    return Path(path).read_text("utf-8")
+
+
+def test_personal_columns_are_named_and_not_charted(cli):
+    personal_survey()
+    assert "does not chart 'who', 'how'. " in cli(*FIT).err
+    assert "A-wing" in report_in() and not re.search(r"Person \d|777-", report_in())
+    assert "does not chart 'who', 'how', 'ward'. " in cli(*FIT, "--no-excerpts").err
+    assert not re.search(r"Person \d|777-|A-wing", report_in())
+
+
+def test_report_and_update_keep_the_choices_of_the_fit(cli):
+    personal_survey()
+    cli(*FIT, "--no-excerpts", "--chart", "ward", "--title", "Spring survey")
+    cli("rename", "out", "0=First")
+    cli("report", "out", "survey.csv")
+    cli("update", "out", "survey.csv", "-o", "later")
+    cli("report", "later", "survey.csv", "-o", "again.html")
+    model = momlit.load("later")
+    model.update(answers(300)).save("python.momlit")
+    momlit.write_report(momlit.load("python.momlit"), momlit.read_corpus("survey.csv"), "py.html")
+    for page in map(report_in, ["out/report.html", "later/report.html", "again.html", "py.html"]):
+        assert "Confidential" not in page and "Spring survey" in page and "A-wing" in page
+    Path("new.txt").write_text("\n".join(answers(30)))
+    assert "'ward' cannot be charted" in cli("report", "out", "new.txt", "-o", "new.html").err
+
+
+def test_only_the_report_beside_the_model_changes_its_choices(cli):
+    personal_survey()
+    cli(*FIT)
+    cli("report", "out", "survey.csv", "--no-excerpts", "-o", "public.html")
+    assert "report" not in load_model("out").settings
+    cli("report", "out", "survey.csv", "--no-excerpts", "--chart", "ward")
+    cli("report", "out", "survey.csv", "--excerpts", "--no-charts", "-o", "mine.html")
+    assert "Confidential" in report_in("mine.html") and "A-wing" not in report_in("mine.html")
+    cli("report", "out", "survey.csv", "--chart", "absent", code=1)
+    cli("report", "out", "survey.csv")
+    assert "Confidential" not in report_in() and "A-wing" in report_in()
 
 
 def test_too_little_text_is_said_plainly(cli):

@@ -19,7 +19,7 @@ from momlit.fitting.fitted import FittedTopics
 from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
 from momlit.show import report
-from momlit.show.report import render_report, write_report
+from momlit.show.report import render_report, with_choices, write_report
 
 TOY = toy_mixture()
 MODEL = FittedTopics(TOY.topics, TOY.weights, alpha0=1.0, vocabulary=list(TOY_WORDS))
@@ -37,17 +37,89 @@ def contents_of(page):
     return json.loads(re.search(r'id="contents">(.*?)</script>', page, re.DOTALL)[1])
 
 
-def test_without_excerpts_no_text_id_or_free_text_is_written():
+def charted(page):
+    return [trend["name"] for trend in contents_of(page)["trends"]]
+
+
+def test_without_excerpts_no_cell_is_written_unless_its_column_is_named():
     metadata = {
-        "region": ["north", "south"] * 59 + ["Lonely Cottage"] * 2,
-        "other": ["Private gripe"] * 70 + [f"Private aside {i}" for i in range(50)],
-        "template": ["Private " + "words " * 8, "short"] * 60,
+        "region": ["Private north", "Private south"] * 60,
+        "sent": ["1987-06-05", "1987-06-06"] * 60,
+        "Private first row": ["yes", "no"] * 60,
     }
     corpus = corpus_with(ids=[f"Private-{i}" for i in range(N)], metadata=metadata)
-    assert "Private remark" in render_report(MODEL, corpus)
-    page = render_report(MODEL, corpus, excerpts=False)
-    assert "Private" not in page and "Lonely" not in page and "contains excerpts" not in page
-    assert [trend["name"] for trend in contents_of(page)["trends"]] == ["region"]
+    command = "momlit fit a.csv --stop-words 'Private,a b' --extra-stop-words Private --stem"
+    model = replace(MODEL, settings={"input": {"text": "Private answer"}, "command": command})
+    page = render_report(model, corpus)
+    assert "Private remark" in page and "Private north" in page and "1987-06" in page
+    offered = []
+    page = render_report(model, corpus, excerpts=False, offer=offered.extend)
+    assert "Private" not in page and "1987" not in page and "contains excerpts" not in page
+    assert "--stop-words LIST --extra-stop-words LIST --stem --no-excerpts" in page
+    assert offered == list(metadata)
+    page = render_report(model, corpus, excerpts=False, columns=["sent"])
+    assert "Private" not in page and charted(page) == ["sent"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["2021-04-03", "2021-05-25"],
+        [1999, 2004],
+        [1, 2, 3, 4, 5],
+        [0.5, 4.5, None],
+        [True, False],
+        ["North America", "Europe", "Asia"],
+        ["18-24", "25-34", "65+"],
+        ["Very satisfied", "Not satisfied"],
+        ["北京", "上海"],
+    ],
+)
+def test_dates_ratings_and_a_few_categories_are_charted_under_any_name(values):
+    corpus = corpus_with(metadata={"phone": values * (N // len(values))})
+    assert charted(render_report(MODEL, corpus)) == ["phone"]
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [f"Secret {i}" for i in range(20)],
+        ["Secret Lee", "Lee, Secret", "Dr. Secret de Souza"],
+        [7770100027, 7770100028],
+        ["(777) 010-0027", "(777) 010-0028", "withheld"],
+        ["777-00-0027", "777-00-0028"],
+        ["MRN7770127", "MRN7770128"],
+        [77701.5, 77702.25],
+        ["secret@example.org", "lee@example.org"],
+        ["secret " + "words " * 8, "short"],
+    ],
+)
+def test_other_columns_are_only_named_under_any_name(values):
+    corpus, offered = corpus_with(metadata={"region": values * (N // len(values))}), []
+    page = render_report(MODEL, corpus, offer=offered.extend)
+    assert charted(page) == [] and offered == ["region"] and "<dt>region</dt>" in page
+    assert not re.search(r"secret|777(01|\W)", page, re.IGNORECASE)
+    assert charted(render_report(MODEL, corpus, columns=["region"])) == ["region"]
+
+
+def test_rare_labels_exact_dates_and_contact_details_stay_out_beside_excerpts():
+    born = np.datetime64("1940-01-17") + 200 * np.arange(N)
+    metadata = {"ward": ["north", "south"] * 58 + ["Lonely Cottage"] * 4, "born": born}
+    ids = [f"kim{i}@example.org" for i in range(N)]
+    corpus = corpus_with("Ring 777-010-0027 or kim@example.org.", ids=ids, metadata=metadata)
+    page = render_report(MODEL, corpus)
+    assert charted(page) == ["born", "ward"] and "Ring ••••• or •••@•••." in page
+    assert not re.search(r"Lonely|kim|example\.org|0027\b|\d{4}-\d\d-\d\d", page)
+
+
+def test_a_model_s_choices_hold_unless_others_are_given(tmp_path):
+    model = with_choices(MODEL, excerpts=False, title="Spring", columns=["ward", "absent"])
+    corpus = corpus_with(metadata={"ward": ["north", "south"] * 60, "year": [2020, 2021] * 60})
+    with pytest.warns(UserWarning, match="'absent' cannot be charted"):
+        page = write_report(model, corpus, tmp_path / "report.html").read_text("utf-8")
+    assert "Private" not in page and "Spring" in page and charted(page) == ["ward"]
+    page = render_report(model, corpus, excerpts=True, title="", columns=["year"])
+    assert "Private" in page and "Spring" not in page and charted(page) == ["year"]
 
 
 def test_paths_addresses_and_identifiers_stay_out():
@@ -118,7 +190,7 @@ def test_many_topics_and_columns_stay_under_five_megabytes():
     metadata = {f"c{c}": [words[v] for v in rng.integers(60, size=2000)] for c in range(20)}
     corpus = replace(Corpus.from_counts(counts, words, metadata=metadata), documents=texts)
     model = FittedTopics(truth.topics, truth.weights, "single", vocabulary=words)
-    assert 1e6 < len(render_report(model, corpus).encode()) < 5e6
+    assert 1e6 < len(render_report(model, corpus, columns=list(metadata)).encode()) < 5e6
 
 
 def test_the_report_loads_no_heavy_library():
@@ -211,7 +283,7 @@ def test_markup_shows_as_text_everywhere(open_report):
     model = replace(MODEL, vocabulary=words, names=[MARKUP] * 3, settings={MARKUP: MARKUP})
     metadata = {MARKUP + "1": np.arange(N) % 5, MARKUP: [MARKUP, "<!--<script>"] * 60}
     corpus = replace(corpus_with(MARKUP, ids=[MARKUP] * N, metadata=metadata), vocabulary=words)
-    page = open_report(model, corpus, title=MARKUP)
+    page = open_report(model, corpus, title=MARKUP, columns=list(metadata))
     for view in VIEWS:
         visit(page, view)
         assert MARKUP in page.inner_text("main") and page.locator("img").count() == 0

@@ -30,8 +30,8 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..fitting.storage import load_model
 from ..mixture.model import Matrix
-from ..show.discretion import chart_columns
-from ..show.report import render_report
+from ..show.discretion import named_columns
+from ..show.report import render_report, with_choices
 
 # %% ../../nbs/cli/06_fit.ipynb #64f6a24c
 def default_folder(inputs: Sequence[str]) -> Path:
@@ -67,6 +67,14 @@ class Judged:
     report: str
 
 
+def _offer(names: Sequence[str]) -> str:
+    listed = ", ".join(f"{name!r:.60}" for name in names[:20])
+    more = f" and {len(names) - 20:,} more" if len(names) > 20 else ""
+    return (
+        f"The report does not chart {listed}{more}. To choose its columns, name each with --chart."
+    )
+
+
 def judge(
     fitted: FittedTopics, corpus: Corpus, reporting: Reporting, running: Running, console: Console
 ) -> Judged:
@@ -93,6 +101,7 @@ def judge(
         shares=shares,
         stability=stability,
         n_documents=len(corpus),
+        offer=lambda names: console.note(_offer(names)),
         **reporting.options(),
     )
     return Judged(shares if shown is corpus else None, stability, report)
@@ -118,6 +127,7 @@ def finish(
         )
     measured = {name: judged.stability[name].tolist() for name in judged.stability}
     fitted = replace(fitted, settings=fitted.settings | {"stability": measured})
+    fitted = with_choices(fitted, **reporting.options())
     files = save_results(folder, fitted, rows, judged.report)
     print_topics(
         console,
@@ -157,7 +167,7 @@ def run_fit(
         note_columns(columns, reading, console)
         console.note(corpus.summary)
         if reporting.chart:  # a wrong name should not cost a fit
-            chart_columns(sample_corpus(corpus), reporting.chart, True, reporting.day_first)
+            named_columns(sample_corpus(corpus), reporting.chart, reporting.day_first)
         from momlit.fitting.pipeline import fit_topics
 
         fitted = fit_topics(corpus, progress=console.progress, **fit_options)

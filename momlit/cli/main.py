@@ -275,7 +275,10 @@ def report(
     running: Running,
     printing: Printing,
 ) -> None:
-    """Write the report of a saved model, without fitting it again."""
+    """Write the report of a saved model, without fitting it again.
+
+    It keeps the title, the charts and the choice of excerpts that the report beside the model has.
+    """
     with computing(printing) as console:
         from momlit.cli.saved import run_report
 
@@ -303,7 +306,8 @@ def update(
 ) -> None:
     """Refit on a grown corpus, keeping topic numbers and names.
 
-    INPUT is the old documents together with the new ones.
+    INPUT is the old documents together with the new ones. The report keeps the title, the charts
+    and the choice of excerpts of the old one.
     """
     with computing(printing) as console:
         from momlit.cli.saved import run_update

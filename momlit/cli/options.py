@@ -251,24 +251,38 @@ class Reporting:
             "--assess",
         ),
     ] = False
-    no_excerpts: Annotated[bool, option("Quote no document in the report.", "--no-excerpts")] = (
-        False
-    )
+    excerpts: Annotated[
+        bool | None,
+        option(
+            "With --no-excerpts, the report has no document's text or id, and no column but those "
+            "that --chart names. The model remembers this and the next four options.",
+            "--excerpts/--no-excerpts",
+        ),
+    ] = None
     title: Annotated[str | None, option("The report's title.", metavar="TEXT")] = None
     chart: Annotated[
         list[str] | None,
-        option("Chart the topics against this column only. May be repeated.", metavar="COLUMN"),
+        option(
+            "Chart the topics against this column. May be repeated. The default is the columns "
+            "that are plainly dates, ratings or a handful of categories.",
+            metavar="COLUMN",
+        ),
     ] = None
+    no_charts: Annotated[bool, option("Chart no column.", "--no-charts")] = False
     day_first: Annotated[
         bool | None, option("How to read a date such as 03/04/2021.", "--day-first/--month-first")
     ] = None
 
+    def __post_init__(self) -> None:
+        if self.chart and self.no_charts:
+            raise ValueError("Give --chart or --no-charts, not both.")
+
     def options(self) -> dict[str, Any]:
-        """The arguments of `render_report`."""
+        """The arguments of `render_report`, with None where the model's own choice holds."""
         return {
-            "excerpts": not self.no_excerpts,
+            "excerpts": self.excerpts,
             "title": self.title,
-            "columns": self.chart,
+            "columns": [] if self.no_charts else self.chart or None,
             "day_first": self.day_first,
         }
 

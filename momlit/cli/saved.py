@@ -19,6 +19,7 @@ from .tables import topics_table
 from ..files.atomic import check_kind, replacing, replacing_all
 from ..evaluation.naming import renamed
 from ..fitting.storage import load_model, model_file, save_model
+from ..show.report import with_choices
 
 # %% ../../nbs/cli/08_saved.ipynb #52d3601f
 def parse_names(pairs: Sequence[str]) -> dict[int, str]:
@@ -61,16 +62,20 @@ def run_report(
     console: Console,
 ) -> None:
     """Write the report of a saved model on some documents."""
-    fitted = load_model(model)
-    path = output or model_file(model).with_name("report.html")
+    fitted, file = load_model(model), model_file(model)
+    path = output or file.with_name("report.html")
+    chosen = with_choices(fitted, **reporting.options())
     with (
         open_input(inputs, reading, console, fitted) as source,
-        replacing(path, [model_file(model), *files_read(source)]) as draft,
+        replacing(path, [file, *files_read(source)]) as draft,
         read_known(fitted, source, path, reading, running, console) as corpus,
     ):
         check_kind(path, ".html", b"<!doctype html>")
         console.note(corpus.summary)
         draft.write_text(judge(fitted, corpus, reporting, running, console).report, "utf-8")
+        is_own = path.resolve() == file.with_name("report.html").resolve()
+        if is_own and chosen.settings != fitted.settings:
+            save_model(chosen, file)
     if printing.json:
         print_json(console, summary=asdict(corpus.summary), files={"report": str(path)})
     console.note(f"Open {path} in a browser.")

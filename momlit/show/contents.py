@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
 from ..corpus.large import batches
 from ..evaluation.groups import MISSING, OTHER, Groups
@@ -33,7 +32,7 @@ from ..evaluation.table import Table, format_cell
 from ..evaluation.trends import document_weights, group_shares
 from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
-from .discretion import is_time, without_folders
+from .discretion import is_time, shown_id, without_folders
 
 # %% ../../nbs/show/04_contents.ipynb #f8c8ec86
 def _word_rows(fitted: FittedTopics, n_top: int, by: str) -> list[list[list[Any]]]:
@@ -103,33 +102,26 @@ def _pieces(fitted: FittedTopics, text: str, words: list[str]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *places, len(text)])]
 
 
-def _fact(table: Any, name: str, row: int) -> str:
-    value = table[find_column(table, name)][row : row + 1].cast("large_string")[0].as_py()
-    value = re.sub(r" 00:00:00[.0]*Z?$", "", without_folders(value))
-    return format_cell(f"{name}: {value}", 60)
-
-
 def document_entries(
     fitted: FittedTopics, corpus: Corpus, shares: Matrix, charted: Mapping[str, Groups]
 ) -> list[list[dict[str, Any]]]:
-    """Each topic's typical documents, with their ids, charted metadata and excerpts."""
+    """Each topic's typical documents, with their ids, their groups in the charts, and excerpts."""
     chosen = typical_rows(fitted, corpus, shares, min(5, 1000 // fitted.n_topics))
-    words, table = top_words(fitted, 20, "distinctiveness"), corpus.metadata
+    words = top_words(fitted, 20, "distinctiveness")
     listed = np.unique(np.concatenate(chosen))
     picked = corpus[listed]
 
     def entry(i: int, j: int) -> dict[str, Any]:
         place = int(np.searchsorted(listed, i))
         text = excerpt(text_of(picked, place), words[j])
-        named = [
-            n
-            for n, g in charted.items()
-            if g.codes[i] >= 0 and g.labels[g.codes[i]] not in (OTHER, MISSING)
+        own = ((name, g.labels[g.codes[i]]) for name, g in charted.items() if g.codes[i] >= 0)
+        facts = [
+            f"{n}: {without_folders(label)}" for n, label in own if label not in (OTHER, MISSING)
         ]
         return {
-            "id": format_cell(without_folders(picked.ids[place]), 80),
+            "id": format_cell(shown_id(picked.ids[place]), 80),
             "share": round(float(shares[i, j]), 3),
-            "facts": [_fact(table, name, i) for name in named[:3]],
+            "facts": [format_cell(fact, 60) for fact in facts[:3]],
             "pieces": _pieces(fitted, text, words[j]) if text else [],
         }
 
@@ -186,7 +178,7 @@ def _plain_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     plain: dict[str, str] = {}
     for name, value in settings.items():
         if isinstance(value, Mapping):
-            plain |= {} if name in ("evidence", "stability") else _plain_settings(value)
+            plain |= _plain_settings(value)
         elif isinstance(value, list | tuple) and len(value) > 10:
             plain[name] = f"{len(value):,} listed in the model file"
         elif isinstance(value, list | tuple):
@@ -196,9 +188,19 @@ def _plain_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     return plain
 
 
-def settings_entry(fitted: FittedTopics) -> dict[str, Any]:
+def _discreet(command: str) -> str:
+    """A command of a fit without its lists of words, which repeats a report without excerpts."""
+    value = r"""(?:'[^']*'|"[^"]*"|[^\s'"])+"""
+    command = re.sub(rf"(--(?:extra-stop-words|phrase-list)) {value}", r"\1 LIST", command)
+    command = re.sub(rf"--stop-words (?![^\W\d]+(?: |$)){value}", "--stop-words LIST", command)
+    return command + " --no-excerpts" * command.startswith("momlit fit ")
+
+
+def settings_entry(fitted: FittedTopics, excerpts: bool = True) -> dict[str, Any]:
     """The settings of the fit and of the text, and code that repeats the fit."""
-    fit = _plain_settings(fitted.settings)
+    hidden = ("evidence", "stability", "report", *([] if excerpts else ["input"]))
+    fit = _plain_settings({k: v for k, v in fitted.settings.items() if k not in hidden})
+    command = fit.pop("command", "")
     text = fitted.text.to_dict() if fitted.text else {}
     # These lists can hold names that the user removed on purpose.
     text |= {key: f"{len(text[key]):,}" for key in ("stop_words", "phrases") if key in text}
@@ -207,7 +209,7 @@ def settings_entry(fitted: FittedTopics) -> dict[str, Any]:
     given |= {key: fitted.settings[key] for key in keys if key in fitted.settings}
     arguments = ", ".join(f"{key}={value!r}" for key, value in given.items())
     return {
-        "command": fit.pop("command", None),
+        "command": command if excerpts else _discreet(command),
         "code": f"momlit.{'LDA' if fitted.model == 'lda' else 'SingleTopicModel'}({arguments}).fit(corpus)",
         "reason": (fitted.settings.get("evidence") or {}).get("reason"),
         "fit": fit | ({"alpha0 used": f"{fitted.alpha0:.3g}"} if fitted.model == "lda" else {}),

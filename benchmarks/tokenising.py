@@ -10,7 +10,8 @@ import rjieba
 from common import corpus_names, read_records, row, table, timed
 from sklearn.feature_extraction.text import CountVectorizer
 
-from momlit.corpus.corpus import Corpus, as_corpus
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.inputs import as_corpus
 
 
 def compare(name: str, texts: list[str], repeats: int) -> None:

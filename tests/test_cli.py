@@ -24,7 +24,7 @@ from hypothesis import strategies as st
 import momlit
 from momlit.cli import apply, results
 from momlit.cli.main import run
-from momlit.corpus import routes
+from momlit.corpus import preparing
 from momlit.files import spreadsheets
 from momlit.files.spreadsheets import write_csv
 from momlit.files.workbooks import excel_sheets
@@ -423,7 +423,7 @@ def test_every_command_takes_a_prepared_corpus(cli):
 
 def test_a_large_input_goes_by_way_of_the_disk(cli, monkeypatch):
     assert "on disk" not in cli(*FIT).err
-    monkeypatch.setattr(routes, "LARGE_INPUT", 1000)
+    monkeypatch.setattr(preparing, "LARGE_INPUT", 1000)
     assert "on disk" in cli(*FIT[:-1], "new/large").err
     assert_same_rows("new/large/documents.csv", "out/documents.csv")
     assert load_model("new/large").settings["input"] == load_model("out").settings["input"]

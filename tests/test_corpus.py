@@ -16,8 +16,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from momlit.corpus.corpus import Corpus, as_corpus
-from momlit.corpus.counting import Counted, count
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.inputs import as_corpus
+from momlit.corpus.counting import count, stack
 from momlit.text.settings import TextSettings
 from momlit.text.vocabulary import Frequencies, Limits, choose_vocabulary, tally
 from momlit.text.words import tokenise
@@ -73,11 +74,11 @@ def test_batches_change_nothing(texts, chosen, size, cap):
     corpus = Corpus.from_texts(texts, max_features=cap, **chosen)
     rules = corpus.settings
     tallies = [tally(texts[i : i + size], rules) for i in range(0, len(texts), size)]
-    seen = Frequencies.merge([Frequencies.of(batch) for batch in reversed(tallies)])
-    vocabulary = choose_vocabulary(seen, rules, Limits(max_features=cap)).vocabulary
+    seen = Frequencies.merge(*map(Frequencies.of, reversed(tallies)))
+    vocabulary = choose_vocabulary(seen, rules, Limits(max_features=cap))[0]
     assert vocabulary == corpus.vocabulary
-    stacked = Counted.stack([count(batch, vocabulary, rules) for batch in tallies])
-    assert (stacked.counts != corpus.counts).nnz == 0
+    stacked = stack([count(batch, vocabulary, rules).counts for batch in tallies])
+    assert (stacked != corpus.counts).nnz == 0
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])

@@ -10,7 +10,8 @@ import pytest
 from scipy.sparse import csr_matrix
 
 from momlit.cli.main import run
-from momlit.corpus.corpus import Corpus, as_corpus
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.inputs import as_corpus
 from momlit.corpus.prepared import check_shared
 from momlit.corpus.preparing import prepare
 from momlit.corpus.reading import read_corpus

@@ -17,8 +17,9 @@ from scipy.sparse import csr_array, vstack
 from momlit.cli.console import Console
 from momlit.cli.options import Running
 from momlit.cli.results import document_rows, streamed_rows
-from momlit.corpus import prepared, surveying
-from momlit.corpus.corpus import Corpus, as_corpus
+from momlit.corpus import pipeline, prepared
+from momlit.corpus.corpus import Corpus
+from momlit.corpus.inputs import as_corpus
 from momlit.corpus.large import LargeCorpus, counts_of, sample_corpus
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.corpus.preparing import prepare
@@ -118,7 +119,7 @@ def test_rare_words_are_forgotten_without_changing_the_vocabulary(tmp_path, monk
         f"{t} {name(i)} {name(-i + 10**6)} {'tardy' * (i > 500)}" for i, t in enumerate(toy_texts())
     ]
     (file := tmp_path / "texts.txt").write_text("\n".join(texts))
-    monkeypatch.setattr(surveying, "CAPACITY", 0)
+    monkeypatch.setattr(pipeline, "CAPACITY", 0)
     stages = set()
     options = {"max_features": 10, "max_df": 1.0, "stem": True}
     large = prepare(

@@ -26,8 +26,7 @@ from momlit.cli.results import (
 from .tables import topics_table
 from ..files.atomic import check_kind, replacing
 from ..corpus.corpus import Corpus
-from ..corpus.counting import Summary
-from ..corpus.pieces import add_summaries
+from ..corpus.summary import Summary
 from ..corpus.reading import read_batches
 from ..files.sources import Source
 from ..files.spreadsheets import write_csv, write_workbook
@@ -119,7 +118,7 @@ def run_apply(
                 else:
                     check_kind(path, ".csv", b"id,topic,")
                     save_table(rows, draft)
-    total = replace(add_summaries(summaries), passages=None)
+    total = replace(sum(summaries[1:], summaries[0]), passages=None)
     console.note(total)
     if printing.json:
         print_json(console, summary=asdict(total), files={"documents": output})

@@ -4,7 +4,7 @@
 __all__ = ['Input', 'HABITS', 'input_settings', 'usual_columns', 'open_input', 'note_columns', 'files_read', 'counted',
            'read_known']
 
-# %% ../../nbs/cli/05_inputs.ipynb #6ee0ac4d
+# %% ../../nbs/cli/05_inputs.ipynb #80600636
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -14,8 +14,10 @@ from typing import Any
 from .console import Console
 from .options import Reading, Running
 from ..corpus.columns import Columns
-from ..corpus.corpus import Corpus, as_corpus
-from ..corpus.routes import open_corpus, prepared_folder, read_prepared
+from ..corpus.corpus import Corpus
+from ..corpus.inputs import as_corpus
+from ..corpus.prepared import prepared_folder, read_prepared
+from ..corpus.preparing import open_corpus
 from ..files.count_files import vocabulary_of
 from ..files.sources import Layout, Source, open_source
 from ..engine.cluster import connect

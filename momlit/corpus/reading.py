@@ -4,7 +4,7 @@
 __all__ = ['GROUPED', 'MEMORY_PER_BYTE', 'Batch', 'read_batches', 'largest_input', 'read_whole', 'read_counted', 'read_source',
            'open_paths', 'read_corpus']
 
-# %% ../../nbs/corpus/17_reading.ipynb #22cd878d
+# %% ../../nbs/corpus/17_reading.ipynb #6b58382a
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +16,10 @@ import numpy as np
 import pyarrow as pa
 
 from .columns import Columns, choose_columns, find_column, is_table, joined, text_name
-from .corpus import Corpus, as_corpus
+from .corpus import Corpus
+from .inputs import as_corpus
+from .prepared import prepared_folder, read_prepared
+from ..engine.cluster import is_dask
 from ..engine.resources import free_memory
 from ..files.count_files import read_counts
 from ..files.records import concatenate
@@ -200,7 +203,7 @@ def open_paths(
     layout = Layout(**{f.name: options.pop(f.name) for f in fields(Layout) if f.name in options})
     return open_source(names, layout, columns, note)
 
-# %% ../../nbs/corpus/17_reading.ipynb #f3e085c1
+# %% ../../nbs/corpus/17_reading.ipynb #00baf805
 def read_corpus(
     source: Any,
     text: str | Sequence[str] | None = None,
@@ -221,11 +224,13 @@ def read_corpus(
     The folder of a prepared corpus, or a Dask collection, gives a `LargeCorpus`, which stays where
     it is.
     """
-    from momlit.corpus.routes import read_large
-
     text = text_name(text)
-    if (large := read_large(source, text, id, weights, options)) is not None:
-        return large
+    if is_dask(source):
+        from momlit.corpus.partitions import from_dask
+
+        return from_dask(source, text, id, weights, **options)
+    if folder := prepared_folder(source):
+        return read_prepared(folder, text=text, id=id, weights=weights, **options)
     if is_table(source) or isinstance(source, dict):
         return Corpus.from_table(source, text, id, weights, **options)
     with open_paths(source, (text, id, weights), note, options) as opened:

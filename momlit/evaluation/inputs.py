@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.corpus import Corpus
+from ..corpus.inputs import as_corpus
 from ..corpus.large import batches
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..corpus.corpus import as_corpus
+from ..corpus.inputs import as_corpus
 from ..corpus.large import counts_of
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.choice import open_engine

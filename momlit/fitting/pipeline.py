@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
-from ..corpus.corpus import as_corpus
+from ..corpus.inputs import as_corpus
 from ..decompositions.auto import choose_method
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine, Progress, silent

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.corpus import Corpus
+from ..corpus.inputs import as_corpus
 from ..corpus.large import LargeCorpus
 from ..text.settings import TextSettings, keys_of
 from ..text.words import GAP, fold

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-from ..corpus.corpus import Corpus, as_corpus
+from ..corpus.corpus import Corpus
+from ..corpus.inputs import as_corpus
 from ..corpus.large import counts_of, sample_corpus
 from ..engine.blocks import Block, Engine, Progress, to_numpy
 from ..engine.choice import open_engine

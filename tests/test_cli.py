@@ -15,6 +15,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 import xlsxwriter
@@ -373,7 +374,8 @@ def test_a_pipe_in_and_a_terminal_out():
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs signals")
-def test_a_process_that_is_told_to_stop_cleans_up():
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP"])
+def test_a_process_that_is_told_to_stop_cleans_up(stop):
     Path("scratch").mkdir()
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
@@ -381,10 +383,40 @@ def test_a_process_that_is_told_to_stop_cleans_up():
     ) as process:
         process.stdin.write(b"more than a pipe holds\n" * 100_000)
         assert os.listdir("scratch")
-        process.send_signal(signal.SIGTERM)
+        process.send_signal(getattr(signal, stop))
         error = process.communicate()[1]
     assert process.returncode == 130 and error.count(b"\n") == 1
     assert os.listdir("scratch") == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
+def test_under_nohup_a_hang_up_stops_nothing():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["nohup", PROGRAM, "fit", "-", "-k", "3"], **pipes) as process:
+        process.stdin.write("\n".join(answers(2000)).encode())  # more than a pipe holds
+        process.send_signal(signal.SIGHUP)
+        process.communicate()
+    assert process.returncode == 0
+
+
+def test_a_terminal_is_shown_control_codes_and_a_pipe_gets_them(cli, monkeypatch):
+    cli(*FIT)
+    codes = "é\x1b[31m\x9b2J\x07\r\u202e"
+    record = {"id": codes, "reply": "oven", codes: codes, "list": [codes]}
+    Path("new.jsonl").write_text(json.dumps(record))
+    assert cli("apply", "out", "new.jsonl", "--keep-columns").out.count(codes) == 3
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = cli("apply", "out", "new.jsonl", "--keep-columns").out
+    assert shown.replace("\n", "").isprintable() and shown.count(r"é\x1b[31m\x9b2J") == 3
+
+
+def test_months_from_parquet_are_kept_as_months(cli):
+    months = pd.period_range("2020-01", periods=300, freq="M")
+    pd.DataFrame({"text": answers(300), "month": months}).to_parquet("a.parquet")
+    command = [PROGRAM, "fit", "a.parquet", "-k", "3", "--keep-columns", "-o", "out"]
+    subprocess.run(command, check=True, capture_output=True)  # a process that has not met pandas
+    assert [row["month"] for row in rows_of("out/documents.csv")] == list(map(str, months))
+    assert '"dates":true' in report_in()
 
 
 def assert_same_rows(found, expected):

@@ -333,3 +333,48 @@ def test_unix_times_are_dates_if_the_name_says_so(kind, per_second):
     assert column.codes.tolist() == [0, -1, 1]
     assert read_column(values, name="revenue").kind == "number"
     assert read_column([kind(30), kind(4000)], name="response_time").kind == "number"
+
+
+@pytest.mark.parametrize(
+    "freq", ["Y", "Y-JUN", "Q", "Q-MAR", "M", "2M", "W", "W-WED", "D", "h", "s"]
+)
+@pytest.mark.parametrize("start", ["1931-11-05", "2020-01-01"])
+def test_periods_are_dates_and_are_written_as_pandas_writes_them(freq, start):
+    periods = pd.Series([*pd.period_range(start, periods=5, freq=freq), None])
+    names = [str(period).split("/")[0] for period in periods[:5]]
+    corpus = Corpus.from_counts(toy_counts(6), TOY_WORDS, metadata={"when": periods})
+    for column in ("when", periods, periods.astype("category")):
+        across, over = shares_across(MODEL, corpus, column), shares_over(MODEL, corpus, column)
+        assert list(across["group"][:6]) == [*names, "(missing)"]
+        assert over["documents"].sum() == 3 * 5
+        assert str(over["position"][0]).startswith(names[0][:3])  # a date, or a year
+
+
+@pytest.mark.parametrize("right", [True, False])
+@pytest.mark.parametrize(
+    "edges", [[-20, -5, 2, 10], [1990, 2000, 2010, 2020], [0.5, 1.5, 2.5, 9.0]]
+)
+def test_the_intervals_of_cut_keep_their_order(edges, right):
+    bands = pd.Series(pd.cut(np.add(edges, 0.1)[::-1], edges, right=right))
+    corpus = Corpus.from_counts(toy_counts(4), TOY_WORDS, metadata={"band": bands})
+    for shares_by in shares_over, shares_across:
+        for column in "band", bands:
+            found = shares_by(MODEL, corpus, column)["group"][:4]
+            assert list(found) == [*map(str, bands.cat.categories), "(missing)"]
+
+
+@pytest.mark.parametrize("kind", [float, str])
+def test_a_spreadsheet_s_days_are_dates_if_the_name_says_so(kind):
+    values = [kind(45300), kind(25569.75)]
+    for name in ("Date", "order_date", "StartDate", "createdAt", "Lieferdatum"):
+        found = read_column(values, name=name).values.astype(str).tolist()
+        assert found == ["2024-01-09T00:00:00", "1970-01-01T18:00:00"]
+    for name in ("salary", "response_time", "candidate_votes", "days"):
+        assert read_column(values, name=name).kind == "number"
+
+
+def test_spellings_of_one_name_are_one_category():
+    names = ["café", "Cafe\u0301", "CAFÉ ", "Cafe\u0301", "ＵＫ", "UK", "UK", "cafe", None]
+    table = shares_across(MODEL, toy_counts(9), names)
+    found = dict(zip(table["group"], table["documents"], strict=True))
+    assert found == {"Cafe\u0301": 4, "UK": 3, "cafe": 1, "(missing)": 1}

@@ -9,10 +9,11 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import pyarrow as pa
 
-from .console import Console
+from .console import Console, Screen
 from .inputs import Input, files_read, note_columns, open_input, read_known, usual_columns
 from .options import Printing, Reading, Running
 from momlit.cli.results import (
@@ -109,8 +110,8 @@ def run_apply(
         rows = _rows(fitted, source, path, keep_columns, reading, running, console, summaries)
         stack.enter_context(closing(rows))  # and its temporary files with it
         if output == "-":
-            write_csv(rows, sys.stdout.buffer)
-            sys.stdout.buffer.flush()
+            write_csv(rows, cast(BinaryIO, Screen()) if sys.stdout.isatty() else sys.stdout.buffer)
+            sys.stdout.flush()
         else:
             with replacing(path, [model_file(model), *files_read(source)]) as draft:
                 if path.suffix.lower() == ".xlsx":

@@ -351,9 +351,20 @@ class _WithoutPandas:
             raise ModuleNotFoundError("The command line does not load pandas.", name=name)
 
 # %% ../../nbs/cli/11_main.ipynb #62146a99
+_STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+
+
+def _interrupt(*_: object) -> None:
+    for stop in _STOPS:  # a closing terminal hangs up twice, and must not cut the cleaning short
+        signal.signal(stop, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> int:
     """The `momlit` program."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in _STOPS:
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as SIGHUP is under nohup
+            signal.signal(stop, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if not any(word.startswith(("demo", "--scheduler")) for word in sys.argv[1:]):

@@ -83,11 +83,13 @@ def as_table(data: Any) -> "pa.Table":
     """An Arrow table from a table, a frame or a dictionary of columns."""
     import pyarrow as pa
 
+    from momlit.files.pandas_types import without_pandas_types
+
     if isinstance(data, pa.Table):  # Arrow cannot pick rows from a column of string views
         for place, field in enumerate(data.schema):
             if pa.types.is_string_view(field.type):
                 data = data.set_column(place, field.name, data[place].cast("large_string"))
-        return data
+        return without_pandas_types(data)
     if hasattr(data, "to_arrow"):
         return data.to_arrow()
     if not hasattr(data, "items"):
@@ -98,7 +100,8 @@ def as_table(data: Any) -> "pa.Table":
         row_numbers = data.index.name is None and data.index.dtype.kind in "iu"
         if not row_numbers and name.casefold() not in {taken.casefold() for taken, _ in columns}:
             columns.append((name, data.index))
-    return pa.table([_arrow_column(values) for _, values in columns], [n for n, _ in columns])
+    arrays = [_arrow_column(values) for _, values in columns]
+    return without_pandas_types(pa.table(arrays, [name for name, _ in columns]))
 
 # %% ../../nbs/corpus/08_columns.ipynb #1054dc8f
 def _matching(table: "pa.Table", name: str) -> list[str]:

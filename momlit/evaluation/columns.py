@@ -5,6 +5,7 @@ __all__ = ['Column', 'UnclearDates', 'read_column']
 
 # %% ../../nbs/evaluation/07_columns.ipynb #c1ee520a
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..corpus.columns import as_table
 from ..mixture.model import Indices
 
 # %% ../../nbs/evaluation/07_columns.ipynb #0d4243e4
@@ -54,9 +56,8 @@ def _encode(array: pa.Array) -> tuple[pa.Array, Indices]:
 
 
 def _as_arrow(values: Any) -> pa.Array:
-    if not isinstance(values, pa.Array | pa.ChunkedArray):
-        values = pa.array(values, from_pandas=True)
-    array = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    is_arrow = isinstance(values, pa.Array | pa.ChunkedArray)
+    array = as_table(pa.table([values], [""]) if is_arrow else {"": values})[0].combine_chunks()
     if pa.types.is_nested(array.type) or pa.types.is_binary(array.type):
         raise ValueError(
             f"It holds values of type {array.type}. Give one date, number or name a document."
@@ -194,16 +195,31 @@ _TIME_NAME = re.compile(
     r"(?i:time|date|stamp|epoch|unix|utc|created|updated|modified|published|posted)"
     r"|(?i:(^|[\W_])(ts|at)$)|[a-z]At$"
 )
+_DATE_NAME = re.compile(
+    r"(?i)\b(date|datetime|timestamp|day|month|created|updated|modified|published|posted|submitted"
+    r"|fecha)\b|datum\b|\bat$|日期|日付|날짜|\bдата\b"
+)
 
 
-def _unix_times(numbers: Column, name: str) -> Column | None:
-    """Read numbers as times in UTC, if one unit puts them all between 1990 and 2100."""
-    if len(numbers.values) and _TIME_NAME.search(name):
-        for per_second in 1, 1e3, 1e6, 1e9:
-            seconds = numbers.values / per_second
-            if seconds.min() > 6.3e8 and seconds.max() < 4.1e9:
-                return Column("date", seconds.astype("datetime64[s]"), numbers.codes)
+def _counted_times(numbers: Column, name: str) -> Column | None:
+    """Read numbers as Unix times from 1990 to 2100, or a spreadsheet's days from 1950 to 2050."""
+    values, readings = numbers.values, []
+    if _TIME_NAME.search(name):
+        readings += [(values / per_second, 6.3e8, 4.1e9) for per_second in (1, 1e3, 1e6, 1e9)]
+    if _DATE_NAME.search(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)):
+        readings.append((np.rint((values - 25_569) * 86_400), -6.3e8, 2.5e9))
+    for seconds, earliest, latest in readings:
+        if len(seconds) and earliest < seconds.min() and seconds.max() < latest:
+            return Column("date", seconds.astype("datetime64[s]"), numbers.codes)
     return None
+
+# %% ../../nbs/evaluation/07_columns.ipynb #d37064c7
+def _merge_spellings(names: Column) -> Column:
+    keys = [" ".join(unicodedata.normalize("NFKC", v).casefold().split()) for v in names.values]
+    _, merged = _encode(pa.array(keys, pa.large_string()))
+    order = np.lexsort((-names.counts(), merged))
+    commonest = order[np.unique(merged[order], return_index=True)[1]]
+    return Column("category", names.values[commonest], names.recode(merged))
 
 # %% ../../nbs/evaluation/07_columns.ipynb #6dc7cdbc
 def read_column(
@@ -232,9 +248,10 @@ def read_column(
         column = column or _names(texts, codes, _MISSING)
     if column.kind == "category":
         return replace(
-            column.keep(column.counts() > 0), ordered=getattr(array.type, "ordered", False)
+            _merge_spellings(column.keep(column.counts() > 0)),
+            ordered=getattr(array.type, "ordered", False),
         )
     column = column.keep(np.isfinite(column.values) & (column.counts() > 0))
     if column.kind == "date":
         return column
-    return _unix_times(column, name) or _packed_dates(column)
+    return _counted_times(column, name) or _packed_dates(column)

@@ -15,6 +15,7 @@ from typing import Any
 import pyarrow as pa
 
 from .grids import USUAL_NAMES, has_name
+from .pandas_types import without_pandas_types
 from momlit.files.streams import (
     BATCH_SIZE,
     ROW_SIZE,
@@ -153,7 +154,7 @@ def read_parquet(path: Path, size: int = BATCH_SIZE) -> Iterator[pa.Table]:
             total = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
             row_size = ROW_SIZE + total // max(about.num_rows, 1)
             for batch in file.iter_batches(1 + size // row_size):
-                table = pa.Table.from_batches([batch]).replace_schema_metadata()
+                table = without_pandas_types(pa.table(batch)).replace_schema_metadata()
                 while any(map(pa.types.is_struct, table.schema.types)):
                     table = table.flatten()
                 yield table

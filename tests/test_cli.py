@@ -253,7 +253,7 @@ def test_too_little_text_is_said_plainly(cli):
     ("line", "code", "message"),
     [
         ("fit absent.csv", 1, "no file or folder absent.csv"),
-        ("fit survey.csv --text body", 1, "'year', 'w', 'reply'"),
+        ("fit survey.csv --text body", 1, "are: 'reply' (4), 'id' (1)"),
         ("fit survey.csv -k 2.5", 1, "-k must be"),
         ("fit survey.csv -k 1000000000", 1, "topics"),
         ("fit survey.csv --method guess", 1, "svtd"),
@@ -348,10 +348,7 @@ def test_help_and_version_load_nothing_numerical():
 def test_fit_loads_only_what_it_needs():
     modules = imported_by(*FIT)[1]
     assert "numba" in modules
-    assert (
-        not {"sklearn", "matplotlib", "tensorly", "torch", "dask", "scipy.stats", "pandas.core"}
-        & modules
-    )
+    assert not {"sklearn", "matplotlib", "tensorly", "torch", "dask", "scipy.stats"} & modules
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

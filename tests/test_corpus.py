@@ -207,7 +207,7 @@ def test_a_corpus_survives_pickling():
         (lambda: as_corpus([[1, 2]], ["a", "b", "c"]), "2 columns"),
         (lambda: as_corpus([[1, 2]], n_words=3), "2 columns"),
         (lambda: as_corpus(["salt oven"], n_words=2), "cannot read texts"),
-        (lambda: as_corpus(pd.DataFrame({"a": TEXTS, "b": TEXTS})), "columns are: 'a', 'b'"),
+        (lambda: as_corpus(pd.DataFrame({"a": TEXTS, "b": TEXTS})), r"are: 'a' \(1\), 'b' \(2\)"),
         (lambda: Corpus.from_table({"a": TEXTS}, text="b"), "No column is called 'b'"),
         (lambda: Corpus.from_tokens(["salt oven"]), "from_texts"),
         (lambda: TextSettings.from_dict({"tokenizer": "standard"}), "damaged"),

@@ -1,16 +1,27 @@
 """Every format, as people save it, gives the clean corpus or a message that names the fault."""
 
+import base64
 import csv
 import gzip
 import io
 import json
 import lzma
+import ntpath
+import os
+import subprocess
 import sys
+import zipfile
 from datetime import date, datetime
+from pathlib import PureWindowsPath
+from types import SimpleNamespace
 
+import docx
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 import xlsxwriter
 from hypothesis import HealthCheck, given, settings
@@ -20,9 +31,11 @@ from scipy.sparse import coo_array
 from xopen import xopen
 
 from momlit.corpus import reading
-from momlit.files import streams
 from momlit.corpus.reading import read_batches, read_corpus, read_whole
+from momlit.files import sources, streams
+from momlit.files.atomic import scratch_folder
 from momlit.files.sources import Layout, open_source
+from momlit.files.spreadsheets import write_workbook
 
 IDS = ["007", "008", "009", "010"]
 TEXTS = [
@@ -101,6 +114,7 @@ SAVED = {
     "tabs.xls": as_csv(ROWS, delimiter="\t"),
     "unpacked.csv.gz": CLEAN,
     "nested.json": json.dumps({"message": "All is well", "response": {"n": 4, "docs": RECORDS}}),
+    "bytes.parquet": FRAME.map(str.encode).to_parquet(),
     "spaced names.csv": as_csv([["ID ", "region", " Text"], *ROWS[1:]]),
     "no suffix": CLEAN,
     "lines.jsonl": JSON_LINES,
@@ -173,6 +187,8 @@ def test_zstandard(tmp_path):
     with xopen(tmp_path / "a.jsonl.zst", "wt", threads=0) as stream:
         stream.write(JSON_LINES)
     assert_clean(read_corpus(tmp_path / "a.jsonl.zst"))
+    skippable = b"\x50\x2a\x4d\x18\x04\0\0\0size" + (tmp_path / "a.jsonl.zst").read_bytes()
+    assert_clean(read_corpus(write(tmp_path / "b.jsonl.zst", skippable)))
 
 
 @pytest.mark.parametrize("text", ["café", "Müller", "señor año", "São João não", "x ~{ab~} y"])
@@ -346,8 +362,8 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:10] + b"\xff" * 99, {}, "damaged"),
         ("a.csv.xz", lzma.compress(CLEAN.encode())[:30] + b"\xff" * 99, {}, "damaged"),
         ("a.zip", "PK", {}, "Unpack it"),
-        ("a.csv", "liked,disliked\nfine oven,loud fan\n", {}, "'liked', 'disliked'"),
-        ("a.csv", CLEAN, {"text": "body"}, "'id', 'region', 'text'"),
+        ("a.csv", "liked,disliked\nfine oven,loud fan\n", {}, r"'liked' \(1\), 'disliked' \(2\)"),
+        ("a.csv", CLEAN, {"text": "body"}, r"first, are: 'text' \(3\), 'region' \(2\)"),
         ("a.csv", 'w,text\n"1,250",oven\n', {"weights": "w"}, "ambiguous"),
         ("a.csv", "w,text\n1,oven\nn/a,fan\n", {"weights": "w"}, "Document 2 .* 'n/a'"),
         ("a.csv", CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
@@ -358,7 +374,14 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.csv.gz", gzip.compress(CLEAN.encode())[:-20], {}, "cut short"),
         ("a.parquet", FRAME.to_parquet()[:-20], {}, "Parquet"),
         ("a.xlsx", CLEAN, {}, "workbook"),
-        ("a.pdf", "%PDF-1.4", {}, "cannot read"),
+        ("a.pdf", "%PDF-1.4", {}, "a.pdf: This PDF is damaged"),
+        ("a.docx", "PK", {}, "a.docx: This Word file is damaged"),
+        ("a.doc", "", {}, "cannot read"),
+        ("a.sav", "$FL2", {}, "a.sav: This file cannot be read"),
+        ("a.ris", "TY  - JOUR\nTI  - a\nTY  - JOUR\nTI  - b\nER  -\n", {}, "2 references begin"),
+        ("a.ris", "TY  - JOUR\nTI  - a\nER  -\nTY  - JOUR\nTI  - b", {}, "but 1 end"),
+        ("a.ris", "slow oven\n", {}, "no references"),
+        ("a.bib", "@book{a, title={a}}\n@book{b, title={cut", {}, "line 2"),
         ("a.bin", bytes(range(256)) * 9, {}, "text"),
         ("a.ldac", "2 0:1 1:1\n3 0:1\n", {}, "Line 2"),
         ("a.ldac", "1 0:0.5\n", {}, "fractions"),
@@ -591,3 +614,261 @@ def test_the_missing_column_of_a_model_is_named(tmp_path):
 def test_the_only_column_beside_the_ids_is_the_text(tmp_path):
     (tmp_path / "in.csv").write_text("id,answer\n1,oven\n2,timer\n3,oven\n")
     assert list(read_corpus(tmp_path / "in.csv").texts) == ["oven", "timer", "oven"]
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("start", [1, 2])
+@pytest.mark.parametrize("options", [{}, {"header_row": 1}])
+def test_r_leaves_the_row_names_out_of_the_header(tmp_path, quoting, start, options):
+    rows = [ROWS[0][start:], *([row[0], *row[start:]] for row in ROWS[1:])]
+    path = write(tmp_path / "a.tsv", as_csv(rows, delimiter="\t", quoting=quoting))
+    corpus = read_corpus(path, **options)
+    assert corpus.texts == TEXTS and corpus.metadata["column_1"].to_pylist() == IDS
+
+
+def test_the_open_questions_of_a_wide_survey_are_listed_first_and_easily_named(tmp_path):
+    questions = [
+        f"Thinking about your last visit to one of our shops, what was {how}?"
+        for how in ("good", "bad")
+    ]
+    rows = [[f"Q{n}" for n in range(60)] + questions]
+    rows += [
+        ["Agree"] * 60 + [f"the {word} was very quick", f"a loud {word}"]
+        for word in ("fan", "oven", "tray")
+    ]
+    path = write(tmp_path / "a.csv", as_csv(rows))
+    with pytest.raises(ValueError, match=r"are: 'Thinking[^']*good\?' \(61\), '[^']*bad\?' \(62\)"):
+        read_corpus(path)
+    for text in 62, "62", questions[1][:-3].upper():
+        assert read_corpus(path, text).texts[0] == "a loud fan"
+    assert read_corpus(pd.read_csv(path), "62").texts[0] == "a loud fan"
+    assert read_corpus(path, [61, 62]).texts[0] == "the fan was very quick\n\na loud fan"
+    assert read_corpus(path, "Q1", stop_words=None).texts[0] == "Agree"
+    with pytest.raises(ValueError, match="Several columns match"):
+        read_corpus(path, "Thinking")
+
+
+def test_the_column_of_a_model_is_no_prefix(tmp_path):
+    path = write(tmp_path / "a.csv", "Q10,Q2\nfine oven,loud fan\n")
+    with open_source(path) as source, pytest.raises(ValueError, match="'Q1' is missing"):
+        read_whole(source, usual=reading.Columns("Q1", None, None))
+
+
+def test_thousands_of_columns_are_read_and_more_are_refused(tmp_path):
+    def wide(n):
+        return as_csv([[*(f"q{j}" for j in range(n)), "why"], *([*range(n), t] for t in TEXTS)])
+
+    corpus = read_corpus(write(tmp_path / "a.csv", wide(3000)))
+    assert corpus.texts == TEXTS and corpus.metadata.num_columns == 3000
+    with pytest.raises(ValueError, match="limit is 16,384"):
+        read_corpus(write(tmp_path / "a.csv", wide(16_384)))
+
+
+def test_keys_that_are_data_make_no_columns(tmp_path):
+    def lines(more):
+        records = ({"text": "slow oven"} | more({f"user{n}": 1}) for n in range(2000))
+        return write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records)))
+
+    assert table_of(lines(lambda own: {"votes": own}))[7]["votes"] == '{"user7": 1}'
+    assert table_of(lines(lambda own: {"votes": [own]}))[7]["votes"] == '[{"user7": 1}]'
+    for size in 1, 1 << 20:
+        with open_source(lines(dict)) as source, pytest.raises(ValueError, match="nearly empty"):
+            list(read_batches(source, size=size))
+
+
+ABSTRACT = "Half of the ovens were slow, and 50% of Müller's fans were loud."
+EXPORTS = {
+    "a.ris": "Provider: a library\n\nTY  - JOUR\nAU  - Elm, B.\nAU  - Ash, D.\nT1  - Slow ovens\n"
+    "AB  - Half of the ovens were slow,\n  and 50% of Müller's\nAB  - fans were loud.\n"
+    "Y1  - 2021/05/01/\nER  - \n\n\ufeffTY  - BOOK\nTI  - Fans\nER  -",
+    "a.ciw": "FN Web of Science\nVR 1.0\nPT J\nAU Elm, B.\n   Ash, D.\nTI Slow\n   ovens\n"
+    "AB Half of the ovens were slow,\n   and 50% of Müller's fans were loud.\nPY 2021\nER\n\n"
+    "PT B\nTI Fans\nER\n\nEF",
+    "a.nbib": "\nPMID- 11\nDP  - 2021 May\nTI  - Slow ovens\nAB  - Half of the ovens were slow,\n"
+    "      and 50% of Müller's fans were loud.\nFAU - Elm, B.\nAU  - Elm B\nFAU - Ash, D.\n\n"
+    "PMID- 12\nBTI - Fans\n",
+    "a.bib": "% Encoding: UTF-8\n@string{ed = {Elm, B. and Ash, D.}}\n"
+    "@Article{k,\n Title = {Slow {ovens}},\n"
+    " author = ed, year = 2021,\n abstract = {Half of the \\emph{ovens} were slow,\n"
+    '   and 50% of M{\\"u}ller\'s fans were loud.}}\n@book{k, title = "Fans"}\n',
+}
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_a_reference_is_its_title_and_abstract(tmp_path, name):
+    content, texts = EXPORTS[name].replace("\n", "\r\n"), [f"Slow ovens\n\n{ABSTRACT}", "Fans"]
+    for path in tmp_path / name, tmp_path / "parts/1.txt", tmp_path / "parts/2.txt":
+        notes = []
+        corpus = read_corpus(write(path, content), note=notes.append)
+        assert corpus.texts == texts and "1 of 2 references have no abstract" in notes[0]
+        assert corpus.metadata["year"].to_pylist() == [2021, None]
+        assert corpus.metadata["authors"].to_pylist() == ["Elm, B.; Ash, D.", None]
+    write(tmp_path / "parts/README.txt", "A search of May")
+    assert read_corpus(tmp_path / "parts").texts == texts * 2
+
+
+def test_references_of_several_formats_are_one_table(tmp_path):
+    for name, content in EXPORTS.items():
+        write(tmp_path / name, content)
+    assert read_corpus(tmp_path).texts[1::2] == ["Fans"] * 4
+
+
+def pdf(*pages):
+    """A PDF file with these lines on each page."""
+    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
+    objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
+    for lines in pages:
+        ink = "BT /F 12 Tf 14 TL 20 200 Td " + "".join(f"({line})' " for line in lines) + "ET"
+        page = f"/MediaBox[0 0 300 300]/Resources{font}/Contents {len(objects) + 2} 0 R"
+        objects += [
+            f"<</Type/Page/Parent 2 0 R{page}>>",
+            f"<</Length {len(ink)}>>stream\n{ink}\nendstream",
+        ]
+    body = "".join(f"{n} 0 obj\n{part}\nendobj\n" for n, part in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer<</Root 1 0 R>>\n%%EOF"
+
+
+def test_pdf_files_are_documents_and_a_scan_is_named(tmp_path):
+    path = write(tmp_path / "a.pdf", pdf(["The oven needs a replace-", "ment"], ["Loud fan"]))
+    text = "The oven needs a replace-\nment\n\nLoud fan"
+    assert read_corpus(path).texts == [text]
+    write(tmp_path / "scan.PDF", pdf([], []))
+    with pytest.warns(UserWarning, match="scan.PDF has no text on 2 of its 2 pages"):
+        assert read_corpus(tmp_path).texts == [text, ""]
+
+
+def test_a_word_file_is_read_with_its_changes_accepted(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("The oven is ")
+    for change, word in ("del", "quick"), ("ins", "slow"):
+        paragraph._p.append(mark := docx.oxml.OxmlElement(f"w:{change}"))
+        mark.append(paragraph.add_run(word)._r)
+    cells = document.add_table(1, 2).rows[0].cells
+    cells[0].merge(cells[1]).text = "Loud\tfan"
+    document.save(tmp_path / "a.docx")
+    assert read_corpus(tmp_path / "a.docx").texts == ["The oven is slow\nLoud\tfan"]
+
+
+@pytest.mark.parametrize("name", ["a.sav", "a.zsav", "a.dta"])
+def test_spss_and_stata_files_show_their_labels(tmp_path, name):
+    frame = FRAME.assign(region=[1, 2, 1, 3], w=[1.5, 1, 1, 2], stars=[1, 2, None, 5])
+    labels = {"region": {1: "north", 2: "south", 3: "east"}, "stars": {1: "poor"}}
+    save = pyreadstat.write_dta if name == "a.dta" else pyreadstat.write_sav
+    save(
+        frame,
+        tmp_path / name,
+        variable_value_labels=labels,
+        **{"compress": True} if "z" in name else {},
+    )
+    for path in tmp_path / name, write(tmp_path / "piped", (tmp_path / name).read_bytes()):
+        assert_clean(corpus := read_corpus(path, weights="w"))
+        assert corpus.weights.tolist() == [1.5, 1, 1, 2]
+        assert corpus.metadata["stars"].to_pylist() == ["poor", "2", None, "5"]
+
+
+@pytest.mark.parametrize("suffix", ["ris", "ciw", "nbib", "bib", "pdf", "docx", "sav", "dta"])
+def test_without_the_extra_the_error_names_it(tmp_path, monkeypatch, suffix):
+    for module in "rispy", "bibtexparser", "pypdfium2", "docx", "pyreadstat":
+        monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ValueError, match=rf"a\.{suffix}: .*momlit\[files\]"):
+        read_corpus(write(tmp_path / f"a.{suffix}", "oven"))
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding", "text"),
+    [
+        ("windows-874", "cp874", "The oven is slow สวัสดี"),
+        ("ks_c_5601-1987", "cp949", "배송 똠"),
+        ("iso-8859-1", "cp1252", "I don’t like the oven"),
+        ("iso-2022-jp", "iso2022_jp", "東京"),
+        ("us-ascii", "utf-8", "café"),
+        ("iso-8859-1", "utf-8", "café"),
+        ("utf-8", "cp1252", "The oven in the café is slow"),
+        ("x-unknown", "cp1252", "The oven in the café is slow"),
+    ],
+)
+def test_mail_with_any_label(tmp_path, label, encoding, text):
+    body = text.encode(encoding)
+    head = f"Subject: Re: =?{label}?B?{base64.b64encode(body).decode()}?=\r\n"
+    head += f"Content-Type: text/plain; charset={label}\r\n\r\n"
+    path = write(tmp_path / "a.eml", head.encode() + body)
+    assert read_corpus(path).texts == [f"Re: {text}\n\n{text}"]
+
+
+def test_a_partitioned_parquet_folder(tmp_path):
+    table = pa.table({"text": ["slow oven", "loud fan"], "site": ["a/b c", None]})
+    for name, parts in ("one", []), ("two", ["site"]):
+        pq.write_to_dataset(table, tmp_path / name, partition_cols=parts)
+        for summary in "_metadata", "_common_metadata":
+            pq.write_metadata(table.schema, tmp_path / name / summary)
+        corpus = read_corpus(tmp_path / name)
+        found = zip(corpus.texts, corpus.metadata["site"].to_pylist(), strict=True)
+        assert dict(found) == {"slow oven": "a/b c", "loud fan": None}
+
+
+def test_nanoseconds_need_no_pandas(tmp_path):
+    when = pa.array([1_700_000_000_123_456_789], pa.timestamp("ns"))
+    pq.write_table(pa.table({"text": ["slow oven"], "when": when}), tmp_path / "a.parquet")
+    (row,) = table_of(tmp_path / "a.parquet")
+    assert type(row["when"]) is datetime and row["when"] == datetime(
+        2023, 11, 14, 22, 13, 20, 123456
+    )
+
+
+def test_svmlight_may_name_its_queries(tmp_path):
+    path = write(tmp_path / "a.svmlight", "3 qid:7 1:2 3:1\n1 qid:7\n")
+    assert read_corpus(path).counts.toarray().tolist() == [[2, 0, 1], [0, 0, 0]]
+
+
+def test_inputs_on_two_drives_have_names_of_their_own(monkeypatch):
+    class OnWindows(PureWindowsPath):
+        def is_dir(self):
+            return False
+
+    monkeypatch.setattr(sources, "Path", OnWindows)
+    monkeypatch.setattr(sources, "os", SimpleNamespace(path=ntpath))
+    paths = [OnWindows(r"C:\may\a.csv"), OnWindows(r"D:\may\a.csv")]
+    assert list(sources._gather(paths, None, print).values()) == paths
+
+
+def test_a_workbook_may_pass_the_limit_of_a_plain_zip_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 1000)
+    write_workbook({"shares": [pa.table({"text": ["slow oven"] * 100})]}, tmp_path / "a.xlsx")
+    assert table_of(tmp_path / "a.xlsx") == [{"text": "slow oven"}] * 100
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
+def test_a_full_disk_is_one_plain_error_in_a_workbook(tmp_path):
+    script = """
+import gc, pathlib, resource, pyarrow as pa, xlsxwriter
+from momlit.files.spreadsheets import write_workbook
+for rows, limit in (1, 3000), (5000, 3000):
+    table = pa.table({"text": [f"oven {n ** 9}" for n in range(rows)]})
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, -1))
+    try:
+        write_workbook({"shares": [table]}, pathlib.Path("a.xlsx"))
+    except OSError as error:
+        print(error.strerror)
+    gc.collect()
+"""
+    done = subprocess.run(
+        [sys.executable, "-Bc", script], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.stdout, done.stderr) == ("File too large\n" * 2, "")
+    assert not list(tmp_path.iterdir())
+
+
+def test_drafts_inherit_their_rights_on_windows_and_a_refusal_is_final(tmp_path, monkeypatch):
+    modes = []
+
+    def refuse(path, mode):
+        modes.append(mode)
+        raise PermissionError(13, "Access is denied")
+
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(os, "mkdir", refuse)
+        with scratch_folder(tmp_path):
+            pass
+    assert modes == [0o777]

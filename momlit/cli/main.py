@@ -137,8 +137,10 @@ def fit(
 ) -> None:
     """Find topics, and write a model, tables and a report.
 
-    INPUT is CSV, TSV, Excel, JSON, JSON Lines or Parquet; a file with one document a line; a folder
-    of text files; or counts in UCI, LDA-C, Matrix Market or SVMlight form. It may be compressed.
+    INPUT is a table (CSV, TSV, Excel, JSON, JSON Lines, Parquet, SPSS, Stata); a file with one
+    document a line; a folder of text, mail, PDF or Word files; references (RIS, Web of Science,
+    PubMed, BibTeX); or counts (UCI, LDA-C, Matrix Market, SVMlight). It may be compressed. SPSS,
+    Stata, PDF, Word and references need the files extra: pip install "momlit[files]".
     Or it is the folder that `momlit prepare` wrote.
     """
     with computing(printing) as console:
@@ -343,13 +345,6 @@ def run(arguments: Sequence[str] | None = None) -> int:
         print(f"Error: {message}", file=sys.stderr)
     return code
 
-# %% ../../nbs/cli/11_main.ipynb #ef2aa8a6
-class _WithoutPandas:
-    @staticmethod
-    def find_spec(name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("The command line does not load pandas.", name=name)
-
 # %% ../../nbs/cli/11_main.ipynb #62146a99
 _STOPS = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
 
@@ -367,8 +362,6 @@ def main() -> int:
             signal.signal(stop, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    if not any(word.startswith(("demo", "--scheduler")) for word in sys.argv[1:]):
-        sys.meta_path.insert(0, _WithoutPandas())
     gc.set_threshold(500_000)
     code = run()
     gc.freeze()

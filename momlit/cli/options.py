@@ -79,7 +79,7 @@ class Reading:
     text: Annotated[
         list[str] | None,
         option(
-            "The column of texts, where that is not plain. Repeat it to join several.",
+            "The column of texts: its name, the start of it, or its number from 1. Repeat it to join several.",
             metavar="COLUMN",
         ),
     ] = None
@@ -89,7 +89,7 @@ class Reading:
     format: Annotated[
         str | None,
         option(
-            "csv, excel, json, parquet, lines (a document a line), documents (a document a file), ldac, uci, mm or svmlight.",
+            "csv, excel, json, parquet, spss, stata, ris, wos, pubmed, bibtex, lines (a document a line), documents (a document a file), ldac, uci, mm or svmlight.",
             metavar="NAME",
         ),
     ] = None

@@ -19,6 +19,7 @@ from momlit.corpus.columns import (
     as_table,
     choose_columns,
     documents_in,
+    find_text,
     id_text,
     is_missing,
     is_table,
@@ -173,8 +174,9 @@ class Corpus(Counted):
         **options: Any,
     ) -> "Corpus":
         """Count a column of a frame or an Arrow table, and keep the other columns as metadata."""
-        text = text_name(text)
-        table = joined(as_table(table), text)
+        table, name = as_table(table), text_name(text)
+        text = name and find_text(table, name)
+        table = joined(table, text)
         columns = choose_columns(table, text, id, weights)
         names = table.column_names
         others = [i for i, name in enumerate(names) if name not in (columns.text, columns.id)]

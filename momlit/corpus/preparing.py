@@ -38,7 +38,7 @@ from .shards import CountShard, TableShard, shard_path
 from ..engine.blocks import Progress, silent
 from ..engine.cluster import is_dask
 from ..engine.threads import count_threads, in_threads
-from ..files.atomic import FilePath, check_destination
+from ..files.atomic import FilePath, check_destination, scratch_folder
 from ..files.records import concatenate
 from ..files.sources import Source
 from ..files.streams import BATCH_SIZE
@@ -151,6 +151,6 @@ def open_corpus(
             "fits, see `momlit prepare`."
         )
     parent = next(path for path in (near, *near.absolute().parents) if path.is_dir())
-    with tempfile.TemporaryDirectory(prefix=".momlit-", dir=parent) as folder:
+    with scratch_folder(parent) as folder:
         corpus = prepare_source(source, Path(folder, "corpus"), *arguments, **running, **options)
         yield corpus, corpus.store.columns

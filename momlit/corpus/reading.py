@@ -15,7 +15,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .columns import Columns, choose_columns, find_column, is_table, joined, text_name
+from momlit.corpus.columns import (
+    Columns,
+    choose_columns,
+    find_column,
+    find_text,
+    is_table,
+    joined,
+    text_name,
+)
 from .corpus import Corpus
 from .inputs import as_corpus
 from .prepared import prepared_folder, read_prepared
@@ -24,7 +32,7 @@ from ..engine.resources import free_memory
 from ..files.count_files import read_counts
 from ..files.records import concatenate
 from ..files.sources import Layout, Source, open_source
-from ..files.streams import BATCH_SIZE, Note, naming
+from ..files.streams import BATCH_SIZE, Note, check_width, naming
 
 # %% ../../nbs/corpus/17_reading.ipynb #ce7405a0
 GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"  # thousands, with a mark between them
@@ -103,10 +111,17 @@ def read_batches(
 
     `usual` names the columns that a model learnt from. They are taken where they are present.
     """
-    columns, last_path, n, named_id, seen = None, None, 0, id, dict[str, str]()
+    columns, last_path, named_id = None, None, id
+    n, values, seen = 0, 0, dict[str, str]()
     for path, table in source.tables(size):
         with naming(path) if path else nullcontext():
-            table = joined(_respelt(table, seen), text or (usual.text if usual else None))
+            table, values = _respelt(table, seen), values + len(table) * table.num_columns
+            check_width(len(seen), n + len(table), values)
+            if text and not columns and (full := find_text(table, text)) != text:
+                if full.casefold() != text.strip().casefold():
+                    source.note(f"The texts are in the column {full!r}.")
+                text = full
+            table = joined(table, text or (usual.text if usual else None))
             if columns is None:
                 if usual:
                     text = text or _if_present(table, usual.text)

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
-from .streams import BATCH_SIZE, Note, batched
+from .streams import BATCH_SIZE, Note, batched, check_width
 
 Row: TypeAlias = Sequence[str]
 Numbered: TypeAlias = tuple[int, Row]
@@ -110,6 +110,16 @@ def find_header(top: Sequence[Numbered], names: Collection[str], note: Note, war
         )
     return int(numbers[first])
 
+# %% ../../nbs/files/03_grids.ipynb #be10a57e
+def _has_row_names(rows: Sequence[Row], names: Collection[str]) -> bool:
+    header, *body = rows
+    if len(body) < 3 or any(len(row) != len(header) + 1 for row in body):
+        return False
+    distinct = len({row[0] for row in body}) == len(body)
+    is_data = header_votes(body[0], body[1:], names) < 0 or looks_like_data(body[0])
+    unnamed = not has_name(header[:1], {"id"})  # or else each text holds a separator
+    return distinct and is_data and unnamed and any(row[-1] for row in body)
+
 # %% ../../nbs/files/03_grids.ipynb #67d2602f
 def _documents(
     rows: Iterable[Numbered], header: Row, single: bool, note: Note
@@ -179,6 +189,11 @@ def grid_to_tables(
     if not (top := list(islice((pair for pair in ahead if filled(pair[1])), 100))):
         return
     del ahead
+    check_width(max(len(row) for _, row in top))
+    if header_row != 0 and _has_row_names([row for _, row in top], names):
+        note("The header is one cell short, so the first column is taken for the rows' names.")
+        top[0] = top[0][0], ["", *top[0][1]]
+        header_row = top[0][0]
     last = find_header(top, names, note, warn) if header_row is None else header_row and top[0][0]
     sample = [row for number, row in top if number > last]
     header = dict(top)[last] if last else [""] * max(map(len, sample))

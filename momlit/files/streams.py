@@ -2,18 +2,19 @@
 
 # %% auto #0
 __all__ = ['Item', 'Note', 'PACKED_SUFFIXES', 'UNPACKING_ERRORS', 'SAMPLE_BYTES', 'ENCODINGS', 'UTF8', 'STANDARD_INPUT',
-           'BATCH_SIZE', 'ROW_SIZE', 'unpacked_name', 'suffix_of', 'open_bytes', 'open_text', 'as_file', 'naming',
-           'batched']
+           'BATCH_SIZE', 'ROW_SIZE', 'MAX_COLUMNS', 'MAX_SPARSE_COLUMNS', 'unpacked_name', 'suffix_of', 'open_bytes',
+           'open_text', 'decode', 'as_file', 'naming', 'from_extra', 'batched', 'too_sparse', 'check_width']
 
 # %% ../../nbs/files/02_streams.ipynb #245674b6
 import codecs
 import io
+import re
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, nullcontext
-from functools import partial
+from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias, TypeVar
 
@@ -46,7 +47,9 @@ def open_bytes(path: Path) -> Iterator[Any]:
     with io.FileIO(path) as file:
         file.name = ""  # or xopen would trust the suffix, which browsers keep when they unpack
         try:
-            yield xopen(io.BufferedReader(file), "rb", threads=0)
+            stream = io.BufferedReader(file)
+            skippable = re.match(rb"[\x50-\x5f]\x2a\x4d\x18", stream.peek())
+            yield xopen(stream, "rb", threads=0, format="zst" if skippable else None)
         except Exception as error:
             if type(error).__name__ not in UNPACKING_ERRORS:  # the classes vary with the platform
                 raise
@@ -62,8 +65,26 @@ ENCODINGS = (
     *("gb18030", "big5hkscs", "euc_jp", "koi8-r", "mac-roman"),
     *("iso8859-2", "iso8859-5", "iso8859-7"),
 )
-_detect = partial(chardet.detect, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
 UTF8 = (None, "ascii", "utf-8")  # all read by one codec, which also drops a byte-order mark
+
+
+def _encoding_of(sample: bytes) -> str | None:
+    with suppress(UnicodeError):
+        if "\0" not in sample.decode():
+            return "utf-8"
+    return chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+
+
+@contextmanager
+def _as_text(stream: Any, sample: bytes, encoding: str | None) -> Iterator[TextIO]:
+    name = codecs.lookup(encoding).name if encoding else _encoding_of(sample)
+    try:
+        yield io.TextIOWrapper(stream, "utf-8-sig" if name in UTF8 else name)
+    except UnicodeError as error:
+        raise ValueError(
+            f"This is not {name or 'plain'} text throughout. If it is text, name its "
+            "encoding (--encoding cp1252, say) or save it as UTF-8."
+        ) from error
 
 
 @contextmanager
@@ -71,14 +92,14 @@ def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
     """Open a file as text in which every line ends with a line feed."""
     with open_bytes(path) as raw:
         stream = io.BufferedReader(raw, SAMPLE_BYTES)
-        name = codecs.lookup(encoding).name if encoding else _detect(stream.peek())["encoding"]
-        try:
-            yield io.TextIOWrapper(stream, "utf-8-sig" if name in UTF8 else name)
-        except UnicodeError as error:
-            raise ValueError(
-                f"This is not {name or 'plain'} text throughout. If it is text, name its "
-                "encoding (--encoding cp1252, say) or save it as UTF-8."
-            ) from error
+        with _as_text(stream, stream.peek(), encoding) as text:
+            yield text
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """The text that `open_text` would read from a file with this content."""
+    with _as_text(io.BytesIO(content), content, encoding) as text:
+        return text.read()
 
 # %% ../../nbs/files/02_streams.ipynb #13c1c1e0
 STANDARD_INPUT = "standard input"
@@ -112,6 +133,16 @@ def naming(path: Path) -> Iterator[None]:
         name = path.name if path.name == STANDARD_INPUT else path
         raise ValueError(f"{name}: {error}") from error
 
+# %% ../../nbs/files/02_streams.ipynb #cbb576c4
+def from_extra(module: str) -> Any:
+    """Import a library of the `files` extra, or say how to get it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise ValueError(
+            'This kind of file needs the files extra. Install it with: pip install "momlit[files]"'
+        ) from error
+
 # %% ../../nbs/files/02_streams.ipynb #8178340e
 BATCH_SIZE, ROW_SIZE = 16 << 20, 64
 
@@ -127,3 +158,20 @@ def batched(items: Iterable[Item], size: Callable[[Item], int], limit: int) -> I
             batch, total = [], 0
     if batch:
         yield batch
+
+# %% ../../nbs/files/02_streams.ipynb #a3797058
+MAX_COLUMNS, MAX_SPARSE_COLUMNS = 16_384, 1_000
+
+
+def too_sparse(columns: int, rows: int, values: int) -> bool:
+    """Whether a table of these `values` would be wide, and fill under one cell in a hundred."""
+    return columns > MAX_SPARSE_COLUMNS and 100 * values < columns * rows
+
+
+def check_width(columns: int, rows: int = 0, values: int = 0) -> None:
+    """Raise `ValueError` if a table would have too many columns."""
+    if columns > MAX_COLUMNS or too_sparse(columns, rows, values):
+        raise ValueError(
+            f"There are at least {columns:,} columns. The limit is {MAX_COLUMNS:,}, or "
+            f"{MAX_SPARSE_COLUMNS:,} if they are nearly empty. Export only the columns you need."
+        )

@@ -36,7 +36,8 @@ def read_pairs(path: Path, svmlight: bool = False, encoding: str | None = None) 
         for batch in batched(lines, lambda pair: len(pair[1]), 1 << 22):
             pairs = [_pairs_of(number, line, not svmlight) for number, line in batch]
             lengths += [line.count(":") for line in pairs]
-            numbers.append(np.fromstring("".join(pairs).replace(":", " "), sep=" "))
+            if written := "".join(pairs).replace(":", " "):
+                numbers.append(np.loadtxt([written], ndmin=1))
     words, values = np.concatenate(numbers).reshape(-1, 2).T
     shape = (len(lengths) - 1, int(words.max(initial=-1)) + 1)
     return csr_array((values, words.astype(np.int64), np.cumsum(lengths)), shape=shape)

@@ -262,6 +262,10 @@ def test_whole_numbers_in_a_workbook_stay_whole(tmp_path):
         ("# of visits,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
         ("# Exported: today, by us\nnr,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
         ("By,us\nOn,1 May\n\nnr,opinion\n1,Too dear\n2,Loud\n", ["Too dear", "Loud"]),
+        (
+            "Nr,Post,Mail,Why\n" + "1,Post,Mail,Far too dear for what it is\n" * 5,
+            ["Far too dear for what it is"] * 5,
+        ),
         ("Fine\n1,Too dear\n2,Too loud\n", ["", "Too dear", "Too loud"]),
         ("id,text,text2\n1,Too dear\n", ["Too dear"]),
     ],
@@ -368,6 +372,7 @@ def test_weights_as_people_write_them(tmp_path, cells, weights):
         ("a.csv", "w,text\n1,oven\nn/a,fan\n", {"weights": "w"}, "Document 2 .* 'n/a'"),
         ("a.csv", CLEAN, {"encoding": "klingon"}, "Unknown encoding"),
         ("a.csv", CLEAN, {"encoding": "rot13"}, "Unknown encoding"),
+        ("a.csv", CLEAN, {"skip_rows": 2}, "list of row numbers"),
         ("a.csv", CLEAN, {"format": "word"}, "Unknown format"),
         ("a.jsonl", '{"text": "a"}\n\n{"text": \n', {}, "Line 3"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
@@ -676,21 +681,21 @@ def test_keys_that_are_data_make_no_columns(tmp_path):
             list(read_batches(source, size=size))
 
 
-ABSTRACT = "Half of the ovens were slow, and 50% of Müller's fans were loud."
+ABSTRACT = "Half of the ovens were slow, $5, and 50% of Müller's fans were loud."
 EXPORTS = {
     "a.ris": "Provider: a library\n\nTY  - JOUR\nAU  - Elm, B.\nAU  - Ash, D.\nT1  - Slow ovens\n"
-    "AB  - Half of the ovens were slow,\n  and 50% of Müller's\nAB  - fans were loud.\n"
+    "AB  - Half of the ovens were slow,\n  $5, and 50% of Müller's\nAB  - fans were loud.\n"
     "Y1  - 2021/05/01/\nER  - \n\n\ufeffTY  - BOOK\nTI  - Fans\nER  -",
     "a.ciw": "FN Web of Science\nVR 1.0\nPT J\nAU Elm, B.\n   Ash, D.\nTI Slow\n   ovens\n"
-    "AB Half of the ovens were slow,\n   and 50% of Müller's fans were loud.\nPY 2021\nER\n\n"
+    "AB Half of the ovens were slow,\n   $5, and 50% of Müller's fans were loud.\nPY 2021\nER\n\n"
     "PT B\nTI Fans\nER\n\nEF",
     "a.nbib": "\nPMID- 11\nDP  - 2021 May\nTI  - Slow ovens\nAB  - Half of the ovens were slow,\n"
-    "      and 50% of Müller's fans were loud.\nFAU - Elm, B.\nAU  - Elm B\nFAU - Ash, D.\n\n"
+    "      $5, and 50% of Müller's fans were loud.\nFAU - Elm, B.\nAU  - Elm B\nFAU - Ash, D.\n\n"
     "PMID- 12\nBTI - Fans\n",
     "a.bib": "% Encoding: UTF-8\n@string{ed = {Elm, B. and Ash, D.}}\n"
     "@Article{k,\n Title = {Slow {ovens}},\n"
     " author = ed, year = 2021,\n abstract = {Half of the \\emph{ovens} were slow,\n"
-    '   and 50% of M{\\"u}ller\'s fans were loud.}}\n@book{k, title = "Fans"}\n',
+    '   $5, and 50% of M{\\"u}ller\'s fans were loud.}}\n@book{k, title = "Fans"}\n',
 }
 
 

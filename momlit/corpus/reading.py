@@ -231,10 +231,10 @@ def read_corpus(
     """Read a file, a list of files, a folder, standard input (`"-"`) or a data frame.
 
     `text` (one or several), `id` and `weights` name columns. The others become metadata. `note`
-    is told of each choice that was made, such as a sheet. The options are those of `Layout`
-    (`format`, `encoding`, `delimiter`, `quotes`, `header_row`, `sheet`, `vocabulary_file`,
-    `zero_based`) and of `Corpus.from_texts`. With a model's `vocabulary` and `settings`, the result has
-    its columns.
+    is told of each choice that was made, such as a sheet. Without it, doubts are raised as warnings.
+    The options are those of `Layout` (`format`, `encoding`, `delimiter`, `quotes`, `header_row`,
+    `skip_rows`, `sheet`, `vocabulary_file`, `zero_based`) and of `Corpus.from_texts`. With a model's
+    `vocabulary` and `settings`, the result has its columns.
 
     The folder of a prepared corpus, or a Dask collection, gives a `LargeCorpus`, which stays where
     it is.

@@ -85,7 +85,7 @@ def pdf_pages(content: bytes) -> list[str]:
             pages = [page.get_textpage().get_text_range() for page in pdf]
     except pdfium.PdfiumError as error:
         raise ValueError("This PDF is damaged or has a password. Save it again.") from error
-    return [page.replace("\r\n", "\n").replace("\ufffe", "-\n").strip() for page in pages]
+    return ["\n".join(page.replace("\ufffe", "-\n").splitlines()).strip() for page in pages]
 
 # %% ../../nbs/files/07_documents.ipynb #c2b2c612
 LEFT_OUT = "ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback']"

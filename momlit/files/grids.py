@@ -52,12 +52,14 @@ def header_votes(row: Row, rows: Sequence[Row], names: Collection[str] = USUAL_N
     for top, *rest in zip_longest(row, *voters, fillvalue=""):
         cell, below = top.strip(), Counter(filled(rest))
         numeric = 2 * sum(below[value] for value in filter(NUMBER.fullmatch, below)) > below.total()
-        if cell in below or (numeric and NUMBER.fullmatch(cell)):
+        if cell in below and not numeric:
             votes -= 1
         elif cell.casefold() in names:
-            votes += len(row)
+            votes += len(row) ** 2
+        elif numeric and cell:
+            votes += -len(row) if NUMBER.fullmatch(cell) or cell in below else len(row)
         elif cell:
-            votes += numeric or min(below.values(), default=0) > 2
+            votes += min(below.values(), default=0) > 2
     return votes
 
 # %% ../../nbs/files/03_grids.ipynb #1e2c8b5e
@@ -73,15 +75,12 @@ def _first_row(numbers: Sequence[int], rows: Sequence[Row], names: Collection[st
     for i in range(first + 1, min(len(rows) - 1, first + (2 if width == 1 else 10))):
         above, row, below = rows[i - 1], rows[i], rows[i + 1 :]
         named = has_name(above, names) and not any(map(NUMBER.fullmatch, above))
-        data = header_votes(above, rows[i:], names) < 0 or (
-            i > first + 1 and looks_like_data(above)
-        )
-        if spans[i - 1] >= width and (named or data):
+        data = i > first + 1 and looks_like_data(above)
+        if spans[i - 1] >= width and (named or data or header_votes(above, rows[i:], names) < 0):
             break
         wider = spans[i] > max(spans[first:i])
-        if looks_like_data(row) or not (
-            wider or numbers[i - 1] + 1 < numbers[i] == numbers[i + 1] - 1
-        ):
+        follows_blank = numbers[i - 1] + 1 < numbers[i] == numbers[i + 1] - 1
+        if looks_like_data(row) or not (wider or follows_blank):
             continue
         votes = header_votes(row, below, names)
         if votes > 0 and (wider or i > first + 1 or has_name(row, names)):
@@ -104,7 +103,8 @@ def find_header(top: Sequence[Numbered], names: Collection[str], note: Note, war
         note("There are no column names, so every row is a document (see --header-row).")
         return 0
     if first or not has_name(row, names) or looks_like_data(row):
-        (note if votes or any(map(QUESTION.search, row)) else warn)(
+        tell = note if votes or any(map(QUESTION.search, row)) else warn
+        tell(
             f"Row {numbers[first]} was taken for the column names. If the table has none, give "
             "--header-row 0."
         )

@@ -58,7 +58,7 @@ def _tagged(text: str, format: str) -> list[Record]:
 # %% ../../nbs/files/08_references.ipynb #40d106f6
 def _bibtex(text: str) -> list[Record]:
     bibtexparser = from_extra("bibtexparser")
-    latex = from_extra("pylatexenc.latex2text").LatexNodes2Text(math_mode="verbatim")
+    latex = from_extra("pylatexenc.latex2text").LatexNodes2Text()
     library = bibtexparser.parse_string(text, parse_stack=[])
     strings = {string.key.lower(): string.value for string in library.strings}
     wanted = {tag for row in TAGS.values() for tag in row[-1].split()}
@@ -67,7 +67,7 @@ def _bibtex(text: str) -> list[Record]:
         value = str(strings.get(value.lower(), value)).removeprefix('"').removesuffix('"')
         if "\\" not in value:
             return value.replace("{", "").replace("}", "")
-        return str(latex.latex_to_text(re.sub(r"(?<!\\)[%&]", r"\\\g<0>", value)))
+        return str(latex.latex_to_text(re.sub(r"(?<!\\)[%&$]", r"\\\g<0>", value)))
 
     records: list[Record] = []
     for block in library.blocks:

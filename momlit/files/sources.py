@@ -165,6 +165,9 @@ class Layout:
             raise ValueError(f"The delimiter must be one character, not {self.delimiter!r}.")
         if self.header_row is not None and self.header_row < 0:
             raise ValueError("The header row counts from 1, and 0 means that there is none.")
+        rows = () if self.skip_rows is None else self.skip_rows
+        if not isinstance(rows, Sequence) or not all(isinstance(n, int) and n > 0 for n in rows):
+            raise ValueError("The rows to skip are a list of row numbers, which count from 1.")
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError as error:
@@ -205,28 +208,21 @@ class Source:
 
     def estimated_bytes(self) -> int:
         """The size of the text, roughly, from that of the files."""
-        return int(
-            sum(
-                path.stat().st_size * TEXT_PER_BYTE.get(path.suffix.lower(), 1)
-                for path in self.files.values()
-            )
-        )
+        paths = self.files.values()
+        return int(sum(p.stat().st_size * TEXT_PER_BYTE.get(p.suffix.lower(), 1) for p in paths))
 
     def tables(self, size: int = BATCH_SIZE) -> Iterator[tuple[Path | None, pa.Table]]:
         """Yield each batch of about `size` characters, with its file unless that is a document."""
         if "documents" in self.formats.values():
-            for table in documents.read_documents(
-                self.files, self.layout.encoding, size, self.warn
-            ):
-                yield None, table
+            tables = documents.read_documents(self.files, self.layout.encoding, size, self.warn)
+            yield from ((None, table) for table in tables)
             return
         for name, path in self.files.items():
             with naming(path):
                 for table in self._read(path, self.formats[name], size):
                     for key, value in re.findall(r"([^/=]+)=([^/]*)/", name):
-                        table = _marked(
-                            table, unquote(key), None if value == NO_VALUE else unquote(value)
-                        )
+                        label = None if value == NO_VALUE else unquote(value)
+                        table = _marked(table, unquote(key), label)
                     yield path, _marked(table, "file", name) if len(self.files) > 1 else table
 
     def _read(self, path: Path, format: str, size: int) -> Iterator[pa.Table]:
@@ -242,13 +238,12 @@ class Source:
         if format == "lines":
             return documents.read_lines(path, given.encoding, size)
         names = self.names | grids.USUAL_NAMES
-        sheets: Mapping[str, Iterable[grids.Row]] = (
-            workbooks.excel_sheets(path, given.sheet, self.habits.get("sheet"), self.note)
-            if format == "excel"
-            else {
-                "": delimited.csv_rows(path, given.encoding, given.delimiter, given.quotes, names)
-            }
-        )
+        sheets: Mapping[str, Iterable[grids.Row]]
+        if format == "excel":
+            sheets = workbooks.excel_sheets(path, given.sheet, self.habits.get("sheet"), self.note)
+        else:
+            rows = delimited.csv_rows(path, given.encoding, given.delimiter, given.quotes, names)
+            sheets = {"": rows}
         options = given.header_row, given.skip_rows or (), names, self.note, self.warn, size
         return (
             _marked(table, "sheet", sheet) if len(sheets) > 1 else table
@@ -281,11 +276,11 @@ def _formats(
         return "csv" if tabular and found == "lines" else found
 
     texts = {
-        name: path
+        name
         for name, path in files.items()
         if _is_document(path) and (path not in paths or (len(paths) > 1 and path.suffix))
     }
-    parts = [name for name in texts if not name.upper().startswith(ABOUT)]
+    parts = [name for name in files if name in texts and not name.upper().startswith(ABOUT)]
     if parts and (first := sniffed(files[parts[0]])) in REFERENCE_FORMATS:
         found = {name: sniffed(files[name]) for name in files if name in parts or name not in texts}
         return {name: first if kind == "lines" else kind for name, kind in found.items()}

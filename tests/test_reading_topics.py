@@ -341,7 +341,7 @@ def test_unix_times_are_dates_if_the_name_says_so(kind, per_second):
 @pytest.mark.parametrize("start", ["1931-11-05", "2020-01-01"])
 def test_periods_are_dates_and_are_written_as_pandas_writes_them(freq, start):
     periods = pd.Series([*pd.period_range(start, periods=5, freq=freq), None])
-    names = [str(period).split("/")[0] for period in periods[:5]]
+    names = list(map(str, periods[:5]))
     corpus = Corpus.from_counts(toy_counts(6), TOY_WORDS, metadata={"when": periods})
     for column in ("when", periods, periods.astype("category")):
         across, over = shares_across(MODEL, corpus, column), shares_over(MODEL, corpus, column)

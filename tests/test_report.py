@@ -112,6 +112,12 @@ def test_rare_labels_exact_dates_and_contact_details_stay_out_beside_excerpts():
     assert not re.search(r"Lonely|kim|example\.org|0027\b|\d{4}-\d\d-\d\d", page)
 
 
+def test_the_settings_list_no_words():
+    corpus = Corpus.from_texts(toy_texts(N), extra_stop_words=["secret"], phrases=["hidden name"])
+    page = render_report(replace(MODEL, text=corpus.settings), toy_texts(N))
+    assert "<dt>stop_words</dt>" in page and not re.search("secret|hidden.name", page)
+
+
 def test_a_model_s_choices_hold_unless_others_are_given(tmp_path):
     model = with_choices(MODEL, excerpts=False, title="Spring", columns=["ward", "absent"])
     corpus = corpus_with(metadata={"ward": ["north", "south"] * 60, "year": [2020, 2021] * 60})

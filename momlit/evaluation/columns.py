@@ -167,6 +167,7 @@ def _as_numbers(names: Column) -> Column | None:
 
 def _as_dates(distinct: pa.Array, codes: Indices, day_first: bool | None) -> Column | None:
     """Read dates to the day, or ISO times to the hour, as the writer's own clock showed them."""
+    distinct = pc.replace_substring_regex(distinct, r"/\d{4}-\d\d-\d\d$", "")  # a week's last day
     if pc.all(pc.match_substring_regex(distinct, _ISO_TIME + "|^$")).as_py():
         hours = _names(pc.utf8_slice_codeunits(distinct, 0, 13), codes)
         with suppress(ValueError):

@@ -20,7 +20,8 @@ def _period(number: int, freq: str) -> str:
     if unit == "Q":
         return f"{1970 + number // 4}Q{number % 4 + 1}"
     if unit == "W":
-        return str(np.datetime64("1969-12-22") + 7 * number + _WEEK_ENDS.index(end))
+        first = np.datetime64("1969-12-22") + 7 * number + _WEEK_ENDS.index(end)
+        return f"{first}/{first + 6}"
     if unit == "B":
         return str(np.busday_offset(np.datetime64("1970-01-01"), number))
     numpy_unit: Any = _UNITS.get(unit, unit)

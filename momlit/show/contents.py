@@ -188,6 +188,13 @@ def _plain_settings(settings: Mapping[str, Any]) -> dict[str, str]:
     return plain
 
 
+def _text_settings(text: Mapping[str, Any]) -> dict[str, str]:
+    """Lists of words come from the documents, or hold names that were removed, so none is shown."""
+    shown = {k: v for k, v in text.items() if k == "languages" or not isinstance(v, list | dict)}
+    counted = {key: f"{len(text[key]):,}" for key in ("stop_words", "phrases") if key in text}
+    return _plain_settings(shown | counted)
+
+
 def _discreet(command: str) -> str:
     """A command of a fit without its lists of words, which repeats a report without excerpts."""
     value = r"""(?:'[^']*'|"[^"]*"|[^\s'"])+"""
@@ -201,9 +208,6 @@ def settings_entry(fitted: FittedTopics, excerpts: bool = True) -> dict[str, Any
     hidden = ("evidence", "stability", "report", *([] if excerpts else ["input"]))
     fit = _plain_settings({k: v for k, v in fitted.settings.items() if k not in hidden})
     command = fit.pop("command", "")
-    text = fitted.text.to_dict() if fitted.text else {}
-    # These lists can hold names that the user removed on purpose.
-    text |= {key: f"{len(text[key]):,}" for key in ("stop_words", "phrases") if key in text}
     keys = ["alpha0"] * (fitted.model == "lda") + ["method", "refine", "random_state"]
     given = {"n_components": fitted.settings.get("n_topics", fitted.n_topics)}
     given |= {key: fitted.settings[key] for key in keys if key in fitted.settings}
@@ -213,6 +217,6 @@ def settings_entry(fitted: FittedTopics, excerpts: bool = True) -> dict[str, Any
         "code": f"momlit.{'LDA' if fitted.model == 'lda' else 'SingleTopicModel'}({arguments}).fit(corpus)",
         "reason": (fitted.settings.get("evidence") or {}).get("reason"),
         "fit": fit | ({"alpha0 used": f"{fitted.alpha0:.3g}"} if fitted.model == "lda" else {}),
-        "text": _plain_settings(text),
+        "text": _text_settings(fitted.text.to_dict() if fitted.text else {}),
         "version": version("momlit"),
     }

@@ -19,7 +19,7 @@ from scipy.sparse import csr_array
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.inputs import as_corpus
 from momlit.corpus.counting import count, stack
-from momlit.text.settings import TextSettings
+from momlit.text.settings import TextSettings, split
 from momlit.text.vocabulary import Frequencies, Limits, choose_vocabulary, tally
 from momlit.text.words import tokenise
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_texts
@@ -73,7 +73,7 @@ def test_saved_settings_repeat_each_row_alone(texts, chosen):
 def test_batches_change_nothing(texts, chosen, size, cap):
     corpus = Corpus.from_texts(texts, max_features=cap, **chosen)
     rules = corpus.settings
-    tallies = [tally(texts[i : i + size], rules) for i in range(0, len(texts), size)]
+    tallies = [tally(split(texts[i : i + size], rules), rules) for i in range(0, len(texts), size)]
     seen = Frequencies.merge(*map(Frequencies.of, reversed(tallies)))
     vocabulary = choose_vocabulary(seen, rules, Limits(max_features=cap))[0]
     assert vocabulary == corpus.vocabulary

@@ -117,6 +117,17 @@ def test_texts_are_counted_as_in_memory(client):
         np.testing.assert_allclose(infer(fitted, data), infer(fitted, new), atol=1e-5)
 
 
+def test_repeated_text_is_found_as_in_memory(client, tmp_path):
+    footer = "Northwind Garden Supplies Limited, registered office, Mill Lane: salt and piano"
+    texts = [f"{text}. {footer * (i % 4 == 0)}" for i, text in enumerate(TEXTS)] + [footer] * 3
+    (file := tmp_path / "texts.txt").write_text("\n".join(texts))
+    held = Corpus.from_texts(texts)
+    on_disk = prepare(file, tmp_path / "out", client=client, batch_size=9000)
+    for spread in as_corpus(db.from_sequence(texts, npartitions=7)), on_disk:
+        assert spread.summary == held.summary and held.summary.repeats
+        assert (spread.counts != held.counts).nnz == (spread.passages != held.passages).nnz == 0
+
+
 def test_a_frame_takes_the_options_of_read_corpus(client):
     frame = pd.DataFrame(
         {"key": [f"{i:04}" for i in range(900)], "a": TEXTS, "w": np.arange(900) // 400}

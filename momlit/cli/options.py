@@ -137,7 +137,7 @@ class Reading:
             "zero_based": self.zero_based or None,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #01ff1028
+# %% ../../nbs/cli/02_options.ipynb #7675b32c
 @dataclass(frozen=True)
 class Words:
     """How texts become words."""
@@ -160,9 +160,20 @@ class Words:
         option("Join just these phrases: a file, or phrases with commas between.", metavar="LIST"),
     ] = None
     passage_length: Annotated[
-        int | None,
-        option("Learn from passages of N words. For books and long reports.", metavar="N"),
+        str | None,
+        option(
+            "Learn from passages of N words, or none for whole documents. "
+            "The default is 200 if the documents are long.",
+            metavar="N",
+        ),
     ] = None
+    keep_repeats: Annotated[
+        bool,
+        option(
+            "Learn from every copy of a footer, template or retweet, not just one.",
+            "--keep-repeats",
+        ),
+    ] = False
     min_df: Annotated[
         str | None,
         option("Leave out words in fewer documents than this number or share.", metavar="N"),
@@ -184,6 +195,11 @@ class Words:
         }
         for name in sorted(given.keys() & {"min_df", "max_df"}):
             given[name] = number_or_auto(given[name], "--" + name.replace("_", "-"))
+        if (length := given.get("passage_length")) is not None:
+            whole = str(length).lower() == "none"
+            given["passage_length"] = (
+                None if whole else number_or_auto(str(length), "--passage-length", whole=True)
+            )
         if (self.stop_words or "").lower() == "none":
             given["stop_words"] = []
         elif self.stop_words and (os.path.isfile(self.stop_words) or not self.stop_words.isalpha()):

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SAMPLE_TOKENS', 'Store', 'LargeCorpus', 'counts_of', 'sample_corpus', 'batches', 'alongside']
 
-# %% ../../nbs/corpus/11_large.ipynb #e6c67f40
+# %% ../../nbs/corpus/11_large.ipynb #4cd2b083
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 
 from .columns import Columns
 from .corpus import Corpus
-from .counting import stack, stack_fields
+from .counting import stack, stack_field, stack_fields
 from .executor import Executor
 from ..engine.blocks import sample_rows
 from ..engine.cluster import in_order, submit
@@ -67,7 +67,7 @@ class Store:
 def _read(training: bool, shard: Any) -> Any:
     return (shard.training if training else shard.documents).read()
 
-# %% ../../nbs/corpus/11_large.ipynb #f63d3d50
+# %% ../../nbs/corpus/11_large.ipynb #33d3c098
 def _metadata(shards: Iterable[Corpus]) -> Any:
     """The other columns of consecutive shards, some of which may have none."""
     import pyarrow as pa
@@ -83,7 +83,7 @@ def _metadata(shards: Iterable[Corpus]) -> Any:
 def _whole(name: str) -> Any:
     """A field that is loaded from every shard on first use."""
     texts = name == "documents"
-    return cached_property(lambda self: stack([getattr(b, name) for b in self.batches(texts)]))
+    return cached_property(lambda self: stack_field(self.batches(texts), name))
 
 
 def _positions(rows: Any, n: int) -> Indices:

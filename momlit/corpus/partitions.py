@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['from_dask']
 
-# %% ../../nbs/corpus/13_partitions.ipynb #af79cf2b
+# %% ../../nbs/corpus/13_partitions.ipynb #d4015a69
 from collections.abc import Mapping
 from functools import partial
 from operator import attrgetter
@@ -31,9 +31,11 @@ from ..engine.blocks import Progress
 from ..engine.cluster import current_client
 from ..engine.counts import as_counts
 from ..engine.distributed import size_of_fields
+from ..text.repeats import Keyed, SetAside
+from ..text.tokens import Tokens
 from ..text.vocabulary import Tally
 
-sizeof.register((Tally, CountShard, TableShard), size_of_fields)
+sizeof.register((Tokens, Keyed, Tally, SetAside, CountShard, TableShard), size_of_fields)
 
 # %% ../../nbs/corpus/13_partitions.ipynb #a21d08cd
 def _count_shard(*blocks: Any) -> CountShard:

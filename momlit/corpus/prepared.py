@@ -89,9 +89,10 @@ def write_manifest(folder: Path, corpus: LargeCorpus) -> None:
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, default=int), encoding="utf-8")
 
-# %% ../../nbs/corpus/12_prepared.ipynb #d22a7a09
+# %% ../../nbs/corpus/12_prepared.ipynb #dfd96c3e
 def _shard(folder: Path, number: int, saved: dict[str, Any], shared: dict[str, Any]) -> CountShard:
     values: dict[str, Any] = shared | saved["summary"] | {"words": shared["words"]}
+    values["repeats"] = [tuple(repeat) for repeat in values.get("repeats", ())]
     values = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
     files = [
         CountFile(shard_path(folder, kind, number), Size(**saved[kind]), shared["words"]).checked()

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from ..mixture.model import Indices
 from ..text.stop_words import LANGUAGES
 
-# %% ../../nbs/corpus/01_summary.ipynb #8496d939
+# %% ../../nbs/corpus/01_summary.ipynb #81171ba8
 def _some(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
@@ -34,6 +34,9 @@ class Summary:
     too_common: tuple[str, ...] = ()
     too_rare: int = 0
     over_cap: int = 0
+    boilerplate_tokens: int = 0
+    repeating_documents: int = 0
+    repeats: tuple[tuple[int, str], ...] = ()  # some passages, each after its number of documents
 
     @classmethod
     def of(cls, counts: csr_array, parts: Indices | None = None, **known: Any) -> "Summary":
@@ -45,6 +48,7 @@ class Summary:
 
     def __add__(self, other: "Summary") -> "Summary":
         names = ["documents", "empty_documents", "tokens_read", "tokens_kept", "stop_tokens"]
+        names += ["boilerplate_tokens", "repeating_documents"]
         names += [] if self.passages is None else ["passages"]
         return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
 
@@ -58,6 +62,8 @@ class Summary:
         if self.stop_tokens:
             names = " and ".join(LANGUAGES[code] for code in self.languages)
             yield f"{_some(self.stop_tokens, 'token')} of {names} stop words".replace("  ", " ")
+        if self.boilerplate_tokens:
+            yield f"{_some(self.boilerplate_tokens, 'token')} of boilerplate"
         if self.too_rare:
             yield _some(self.too_rare, "rare word")
         if self.too_common:
@@ -66,7 +72,7 @@ class Summary:
             yield f"{_some(len(self.too_common), 'very common word')} ({shown}{more})"
         if self.over_cap:
             yield f"{_some(self.over_cap, 'word')} over the vocabulary's cap"
-        unknown = self.tokens_read - self.tokens_kept - self.stop_tokens
+        unknown = self.tokens_read - self.tokens_kept - self.stop_tokens - self.boilerplate_tokens
         if unknown and not (self.too_rare or self.too_common or self.over_cap):
             yield f"{_some(unknown, 'token')} of unknown words"
 
@@ -80,4 +86,10 @@ class Summary:
             lines.append(f"Left out {left_out}.")
         if self.empty_documents:
             lines.append(f"No word was kept in {_some(self.empty_documents, 'document')}.")
+        if self.repeats:
+            lines.append(
+                f"Repeated text in {_some(self.repeating_documents, 'document')} is learnt from "
+                "only once (see --keep-repeats), such as:"
+            )
+            lines += [f"  {quote!r} in {_some(n, 'document')}" for n, quote in self.repeats]
         return "\n".join(lines)

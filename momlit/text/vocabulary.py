@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'choose_vocabulary']
 
-# %% ../../nbs/text/07_vocabulary.ipynb #3f63d936
+# %% ../../nbs/text/07_vocabulary.ipynb #e548a461
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -13,11 +13,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .phrases import cut_passages
-from .settings import Document, TextSettings, keys_of, split, telling
+from .settings import TextSettings, keys_of, telling
 from .tokens import Tokens, each_chunk, numbered
 from ..mixture.model import Indices
 
-# %% ../../nbs/text/07_vocabulary.ipynb #7ba3175a
+# %% ../../nbs/text/07_vocabulary.ipynb #71a268f7
 @dataclass(frozen=True)
 class Tally:
     """A batch's words, with their keys and numbers of tokens, and the counts in each document.
@@ -38,9 +38,9 @@ def _total(groups: Indices, values: Indices, size: int) -> Indices:
     return np.bincount(groups, values, size).astype(np.int64)
 
 
-def tally(documents: Sequence[Document], settings: TextSettings, n_jobs: int = -1) -> Tally:
+def tally(tokens: Tokens, settings: TextSettings, n_jobs: int = -1) -> Tally:
     """Count every word of a batch."""
-    tokens, parts = split(documents, settings, n_jobs), None
+    parts = None
     if settings.passage_length:
         tokens, parts = cut_passages(tokens, settings.passage_length)
     words = tokens.words

@@ -242,6 +242,48 @@ def rewrite(path, **columns):
         writer.write_table(table)
 
 
+def as_version(version, folder):
+    """Version 1 has the same files, and no checksums."""
+    if version == 1:
+        saved = json.loads((folder / "corpus.manifest").read_text())
+        del saved["checksum"], saved["checksums"]
+        saved |= {"version": 1, "parts": saved.pop("shards")}
+        (folder / "corpus.manifest").write_text(json.dumps(saved))
+    return folder
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_block_of_zeros_is_refused_wherever_it_falls(tmp_path, version):
+    counts = simulate(TRUTH, [40] * 400).astype(np.int32)
+    rows = (counts[[i]] for i in range(400))
+    texts = [" ".join(f"w{j}" for j in np.repeat(row.indices, row.data)) for row in rows]
+    corpus = Corpus.from_texts(texts, weights=np.arange(1.0, 401), passage_length=15)
+    write_corpus(corpus, tmp_path / "c")
+    folder, tried = as_version(version, tmp_path / "c"), 0
+    assert_same(open_prepared(folder), corpus)
+    for file in folder.iterdir():
+        whole = file.read_bytes()
+        for at in range(0, len(whole) - 4096, 2048):
+            file.write_bytes(whole[:at] + bytes(4096) + whole[at + 4096 :])
+            with pytest.raises(ValueError, match=f"{file.name} is missing or damaged"):
+                read_corpus(folder)
+            tried += 1
+        file.write_bytes(whole)
+    assert tried > 50
+
+
+def test_a_single_changed_bit_is_refused(reviews, tmp_path):
+    prepare(reviews, tmp_path / "c", passage_length=4, batch_size=30_000)
+    for file in (tmp_path / "c").glob("*.arrow"):
+        whole = file.read_bytes()
+        changed = bytearray(whole)
+        changed[len(whole) // 2] ^= 1
+        file.write_bytes(changed)
+        with pytest.raises(ValueError, match=f"{file.name} is missing or damaged"):
+            read_corpus(tmp_path / "c")
+        file.write_bytes(whole)
+
+
 def first_value(value, kind):
     return lambda rows: pa.array([[value, *rows[0][1:]], *rows[1:]], pa.list_(kind))
 
@@ -262,9 +304,10 @@ def first_value(value, kind):
         lambda path: path.unlink(),
     ],
 )
-def test_damage_is_found_even_in_the_middle_of_a_fit(tmp_path, damage):
-    large = write_corpus([Corpus.from_counts(toy_counts(), weights=np.ones(1000))], tmp_path / "c")
-    engine = open_engine(*large.training())
+@pytest.mark.parametrize("version", [1, 2])
+def test_damage_is_found_even_in_the_middle_of_a_fit(tmp_path, damage, version):
+    write_corpus([Corpus.from_counts(toy_counts(), weights=np.ones(1000))], tmp_path / "c")
+    engine = open_engine(*open_prepared(as_version(version, tmp_path / "c")).training())
     assert engine.sum(lambda block: (block.lengths.sum(),)) == (8000,)
     damage(tmp_path / "c" / "counts-00000.arrow")
     with pytest.raises(ValueError, match="missing or damaged"):
@@ -274,11 +317,12 @@ def test_damage_is_found_even_in_the_middle_of_a_fit(tmp_path, damage):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda saved: saved.update(version=2), "Upgrade momlit"),
-        (lambda saved: saved.update(parts=[]), "damaged"),
+        (lambda saved: saved.update(version=3), "Upgrade momlit"),
+        (lambda saved: saved.update(shards=[]), "damaged"),
         (lambda saved: saved["vocabulary"].pop(), "damaged"),
-        (lambda saved: saved["parts"][0]["counts"].update(rows=10**9), "damaged"),
+        (lambda saved: saved["shards"][0]["counts"].update(rows=10**9), "damaged"),
         (lambda saved: saved.pop("summary"), "damaged"),
+        (lambda saved: saved["vocabulary"].reverse(), "damaged"),
     ],
 )
 def test_a_wrong_manifest_is_refused(tmp_path, change, message):

@@ -97,9 +97,9 @@ def test_a_short_answer_is_never_repeated_text(answer):
 
 
 def test_a_short_answer_above_a_footer_is_learnt_every_time():
-    texts = messages()[0] + ["Too expensive"] * 30
+    texts = messages()[0] + ["Too expensive"] * 290
     corpus = momlit.Corpus.from_texts([f"{text}. {FOOTERS[0]}" for text in texts])
-    assert totals(corpus)["expensive"] == 30 == corpus.counts[300:].sum()
+    assert totals(corpus)["expensive"] == 290 == corpus.counts[300:].sum()
 
 
 def test_a_template_is_found_around_its_slots_and_however_it_is_wrapped():

@@ -7,12 +7,15 @@ import pytest
 
 import momlit
 
-each_version = pytest.mark.parametrize(
-    "folder", sorted((Path(__file__).parent / "saved").iterdir()), ids=lambda folder: folder.name
-)
+SAVED = Path(__file__).parent / "saved"
 
 
-@each_version
+def each_version(name):
+    folders = sorted(path.parent for path in SAVED.glob(f"*/{name}"))
+    return pytest.mark.parametrize("folder", folders, ids=lambda folder: folder.name)
+
+
+@each_version("model.momlit")
 def test_a_saved_model_opens_whole(folder):
     model = momlit.load(folder / "model.momlit")
     assert json.loads((folder / "expected.json").read_text()) == {
@@ -25,7 +28,7 @@ def test_a_saved_model_opens_whole(folder):
     assert model.predict([" ".join(words) for words in model.top_words(2)]).tolist() == [0, 1, 2]
 
 
-@each_version
+@each_version("corpus")
 def test_a_prepared_corpus_opens_whole(folder):
     saved, source = (momlit.read_corpus(folder / name) for name in ("corpus", "texts.csv"))
     assert (saved.ids, saved.texts) == (source.ids, source.texts)
@@ -33,3 +36,20 @@ def test_a_prepared_corpus_opens_whole(folder):
     assert saved.counts.toarray().tolist() == [
         [text.split().count(word) for word in saved.vocabulary] for text in source.texts
     ]
+
+
+@each_version("cut-corpus")
+def test_a_corpus_with_shards_passages_and_weights_opens_whole(folder):
+    saved = momlit.read_corpus(folder / "cut-corpus")
+    expected = json.loads((folder / "cut-corpus.json").read_text())
+    assert len(saved.store.counts) > 1 and str(saved.summary) == expected.pop("summary")
+    assert expected == {
+        "vocabulary": saved.vocabulary,
+        "texts": saved.texts,
+        **{name: getattr(saved, name).tolist() for name in ("weights", "parts")},
+        **{name: getattr(saved, name).toarray().tolist() for name in ("counts", "passages")},
+    }
+    again = momlit.Corpus.from_texts(
+        saved.texts, vocabulary=saved.vocabulary, settings=saved.settings
+    )
+    assert again.counts.toarray().tolist() == expected["counts"]

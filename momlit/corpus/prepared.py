@@ -4,7 +4,7 @@
 __all__ = ['MANIFEST', 'FORMAT', 'VERSION', 'FILE_ENTRIES', 'drafting', 'write_manifest', 'open_prepared', 'check_shared',
            'prepared_folder', 'read_prepared', 'write_corpus']
 
-# %% ../../nbs/corpus/12_prepared.ipynb #0f39f12b
+# %% ../../nbs/corpus/12_prepared.ipynb #27353de5
 import json
 import os
 import re
@@ -17,19 +17,21 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from xxhash import xxh3_64_hexdigest
 
 from .columns import Columns
 from .corpus import Corpus
+from .executor import Executor
 from .large import LargeCorpus, Store, batches
-from .shards import CountShard, shard_path, text_column, write_table
+from .shards import CountShard, read_table, shard_path, text_column, write_table
 from .summary import Summary
-from ..engine.count_blocks import CountFile, reading
+from ..engine.count_blocks import CountFile, checksum_of, reading, verify
 from ..engine.parts import Size
 from ..files.atomic import FilePath, replacing
 from ..text.settings import TextSettings
 
-# %% ../../nbs/corpus/12_prepared.ipynb #e0daa8c2
-MANIFEST, FORMAT, VERSION = "corpus.manifest", "momlit corpus", 1
+# %% ../../nbs/corpus/12_prepared.ipynb #dab19a37
+MANIFEST, FORMAT, VERSION = "corpus.manifest", "momlit corpus", 2
 _OURS = re.compile(r"corpus\.manifest|(counts|passages|documents)-\d+\.arrow|\.DS_Store")
 
 
@@ -63,13 +65,19 @@ def drafting(path: FilePath, inputs: Sequence[FilePath] = ()) -> Iterator[Path]:
             raise
         _check_replaceable(Path(path))
 
-# %% ../../nbs/corpus/12_prepared.ipynb #7dafb23e
+# %% ../../nbs/corpus/12_prepared.ipynb #dcff0445
+def _checksum(manifest: dict[str, Any]) -> str:
+    return xxh3_64_hexdigest(json.dumps(manifest, default=int).encode())
+
+
 def write_manifest(folder: Path, corpus: LargeCorpus) -> None:
     """Finish a corpus whose shards are in `folder`."""
     store, shared = corpus.store, asdict(corpus.store.counts[0].summary)
     if not any(size.weighted for size, _, _ in store.outlines):
         raise ValueError("Every document has the weight zero. Give some a positive weight.")
-    parts = [
+    files = sorted(folder.glob("*.arrow"))
+    checksums = Executor(store.client).map("", checksum_of, files)
+    shards = [
         {
             "counts": asdict(shard.documents.size),
             "passages": None if shard.training == shard.documents else asdict(shard.training.size),
@@ -83,55 +91,81 @@ def write_manifest(folder: Path, corpus: LargeCorpus) -> None:
         "documents": "texts" if store.has_texts else "labels" if store.tables[0] else "none",
         "columns": store.columns and asdict(store.columns),
         "summary": shared,  # each shard lists where its own differs
-        "parts": parts,
+        "shards": shards,
+        "checksums": {file.name: found for file, found in zip(files, checksums, strict=True)},
         "settings": corpus.settings and corpus.settings.to_dict(),
         "vocabulary": corpus.vocabulary,
     }
+    manifest["checksum"] = _checksum(manifest)
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, default=int), encoding="utf-8")
 
-# %% ../../nbs/corpus/12_prepared.ipynb #dfd96c3e
-def _shard(folder: Path, number: int, saved: dict[str, Any], shared: dict[str, Any]) -> CountShard:
-    values: dict[str, Any] = shared | saved["summary"] | {"words": shared["words"]}
-    values["repeats"] = [tuple(repeat) for repeat in values.get("repeats", ())]
-    values = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
-    files = [
-        CountFile(shard_path(folder, kind, number), Size(**saved[kind]), shared["words"]).checked()
-        for kind in ("counts", "passages")
-        if saved[kind]
-    ]
-    if files[0].size.rows != values["documents"]:
-        raise ValueError("the numbers of documents disagree")
-    return CountShard(files[0], files[-1], Summary(**values))
-
-
+# %% ../../nbs/corpus/12_prepared.ipynb #0c99d97b
 def _manifest(folder: Path) -> dict[str, Any]:
+    """The manifest, as version 2 would have it."""
     with reading(folder / MANIFEST):
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
         kind, version = manifest["format"], manifest["version"]
-    if (kind, version) != (FORMAT, VERSION):
-        raise ValueError(
-            f"{folder} has version {version!r:.20} of {kind!r:.40}, and this momlit reads version "
-            f"{VERSION} of {FORMAT!r}. Upgrade momlit, or run `momlit prepare` again."
-        )
-    return manifest
+        if (kind, version) == (FORMAT, 1):
+            return manifest | {"shards": manifest["parts"], "checksums": {}}
+        if (kind, version) == (FORMAT, VERSION):
+            if manifest.pop("checksum") != _checksum(manifest):
+                raise ValueError("its checksum has changed")
+            return manifest
+    raise ValueError(
+        f"{folder} has version {version!r:.20} of {kind!r:.40}, and this momlit reads versions up "
+        f"to {VERSION} of {FORMAT!r}. Upgrade momlit, or run `momlit prepare` again."
+    )
 
-# %% ../../nbs/corpus/12_prepared.ipynb #1f63c474
+
+def _shard(folder: Path, number: int, manifest: dict[str, Any]) -> CountShard:
+    saved, words = manifest["shards"][number], manifest["summary"]["words"]
+    values: dict[str, Any] = manifest["summary"] | saved["summary"] | {"words": words}
+    values["repeats"] = [tuple(repeat) for repeat in values.get("repeats", ())]
+    values = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+    paths = {kind: shard_path(folder, kind, number) for kind in ("counts", "passages")}
+    files = [
+        CountFile(path, Size(**saved[kind]), words, manifest["checksums"].get(path.name))
+        for kind, path in paths.items()
+        if saved[kind]
+    ]
+    return CountShard(files[0], files[-1], Summary(**values))
+
+
+def _check(shard: Any, table: Path | None, checksum: str | None) -> None:
+    for file in {shard.documents, shard.training}:
+        counts = file.read().counts
+        with reading(file.path):
+            if not (file.checksum or _plausible(counts, shard.summary)):
+                raise ValueError("its counts have changed")
+            if file is shard.documents and counts.shape[0] != shard.summary.documents:
+                raise ValueError("the numbers of documents disagree")
+    if table and checksum:
+        verify(table, checksum)
+    elif table:
+        read_table(table)
+
+
+def _plausible(counts: Any, summary: Summary) -> bool:
+    total = counts.data.sum(dtype=np.int64)
+    return bool(counts.has_canonical_format and counts.data.all() and total == summary.tokens_kept)
+
+# %% ../../nbs/corpus/12_prepared.ipynb #22cddf76
 def open_prepared(path: FilePath, client: Any = None) -> LargeCorpus:
     """The corpus in a prepared folder. With a Dask `client`, its workers will fit it."""
     folder = Path(path).resolve()
     manifest = _manifest(folder)
     with reading(folder):
         shared, words, holds = manifest["summary"], manifest["vocabulary"], manifest["documents"]
-        counts = [_shard(folder, p, saved, shared) for p, saved in enumerate(manifest["parts"])]
-        tables = [shard_path(folder, "documents", p) for p in range(len(counts))]
-        if holds != "none" and not all(map(Path.is_file, tables)):
-            raise ValueError("a file of documents is absent")
+        counts = [_shard(folder, number, manifest) for number in range(len(manifest["shards"]))]
+        paths = [shard_path(folder, "documents", number) for number in range(len(counts))]
+        tables = [None if holds == "none" else path for path in paths]
+        checksums = [manifest["checksums"].get(path.name) for path in paths]
         if words is not None and list(map(type, words)) != [str] * shared["words"]:
             raise ValueError("the vocabulary does not match the counts")
         here = os.access(folder, os.W_OK) and "TMPDIR" not in os.environ
         store = Store(
             counts,
-            [None if holds == "none" else table for table in tables],
+            tables,
             has_texts=holds == "texts",
             columns=manifest["columns"] and Columns(**manifest["columns"]),
             client=client,
@@ -140,6 +174,7 @@ def open_prepared(path: FilePath, client: Any = None) -> LargeCorpus:
         settings = manifest["settings"] and TextSettings.from_dict(manifest["settings"])
         corpus = LargeCorpus(store, words, settings)
     check_shared(client, folder / MANIFEST)
+    Executor(client).map("", _check, counts, tables, checksums)
     return corpus
 
 

@@ -62,7 +62,7 @@ def _store(folder: Path, numbered: tuple[int, Batch]) -> tuple[TableShard, int]:
     path = shard_path(folder, "documents", number)
     return TableShard.of(batch.table, batch.columns, path), batch.table.nbytes
 
-# %% ../../nbs/corpus/18_preparing.ipynb #842dc8d8
+# %% ../../nbs/corpus/18_preparing.ipynb #cab9370d
 def prepare_source(
     source: Source,
     path: FilePath,
@@ -91,7 +91,9 @@ def prepare_source(
             finish = partial(CountShard.of, folder=draft)
             counts, words, settings = count_shards(shards, checked, executor, finish)
         counts = counts if client is None else client.gather(counts)
-        store = Store(counts, [shard.table for shard in shards], True, shards[0].columns)
+        store = Store(
+            counts, [shard.table for shard in shards], True, shards[0].columns, client=client
+        )
         write_manifest(draft, LargeCorpus(store, words, settings))
     pa.default_memory_pool().release_unused()
     return LargeCorpus(open_prepared(path, client).store, words, settings)  # with any tokenizer

@@ -75,7 +75,7 @@ def add_holders(
                 last[entry], owners[entry] = row, min(owners[entry], ranks[row])
                 documents[entry] += 1
 
-# %% ../../nbs/text/08_shingles.ipynb #bbc812ab
+# %% ../../nbs/text/08_shingles.ipynb #47ceeabc
 REPEATED, OWNED, BOILERPLATE = 1, 2, 4
 
 
@@ -101,7 +101,7 @@ def mark(
             rivals, most = entries[max(first, at - WIDTH + 1) : at + WIDTH], 0
             for rival in rivals:
                 most = max(most, documents[np.uint32(rival)] if rival >= 0 else 0)
-            if 3 * documents[entry] >= most:
+            if 3 * documents[entry] >= 2 * most:
                 flag = REPEATED + OWNED * (owners[entry] == ranks[row])
                 flag += BOILERPLATE * (documents[entry] >= many)
                 for word in range(WIDTH):

@@ -111,7 +111,7 @@ def demo(
 @command(
     "fit reviews.csv",
     "fit survey.xlsx --text Q7 --weights weight --keep-columns -o q7",
-    "fit minutes/ -k 30 --phrases --passage-length 200",
+    "fit minutes/ -k 30 --phrases --passage-length 100",
     "fit tweets.jsonl.gz --model single --extra-stop-words acme,rt --assess",
 )
 def fit(

@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['Work', 'Executor']
 
-# %% ../../nbs/corpus/03_executor.ipynb #361024f5
+# %% ../../nbs/corpus/03_executor.ipynb #b6496b0d
 import pickle
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..engine.blocks import Progress, silent
-from ..engine.cluster import FAN_IN, share, submit, tree, watch
+from ..engine.cluster import FAN_IN, Future, cluster_threads, share, submit, tree
 from ..engine.threads import in_threads
 
 # %% ../../nbs/corpus/03_executor.ipynb #e82e0f56
@@ -33,7 +34,18 @@ def _spill(folder: Path, work: Work, *items: Any) -> _Spilled:
 def _run(work: Work, *items: Any) -> Any:
     return work(*(pickle.loads(i.path.read_bytes()) if type(i) is _Spilled else i for i in items))
 
-# %% ../../nbs/corpus/03_executor.ipynb #f489c5ed
+# %% ../../nbs/corpus/03_executor.ipynb #cb836c6d
+def _on_cluster(client: Any, work: Work, jobs: list[tuple[Any, ...]]) -> Iterator[Future]:
+    shared = share(client, work)
+    futures = (submit(client, _run, shared, *job) for job in jobs)
+    running = deque(islice(futures, FAN_IN * cluster_threads(client)))
+    while running:
+        if running[0].exception():  # this waits for it
+            running[0].result()
+        running.extend(islice(futures, 1))
+        yield running.popleft()
+
+# %% ../../nbs/corpus/03_executor.ipynb #70d9fbaa
 @dataclass(frozen=True)
 class Executor:
     """Runs functions on shards, on `threads` threads or on the workers of a Dask `client`."""
@@ -46,14 +58,12 @@ class Executor:
     def _start(self, stage: str, work: Work, *lists: Sequence[Any]) -> Iterator[Any]:
         """The results in order, which on a cluster are futures."""
         jobs, progress = list(zip(*lists, strict=True)), self.progress or silent
-        if self.client is not None:
-            shared = share(self.client, work)
-            futures = [submit(self.client, _run, shared, *job) for job in jobs]
-            watch(self.client, futures, stage, progress)
-            yield from futures
-            return
+        if self.client is None:
+            results = in_threads(lambda job: _run(work, *job), jobs, self.threads)
+        else:
+            results = _on_cluster(self.client, work, jobs)
         progress(stage, 0, len(jobs))
-        for done, result in enumerate(in_threads(lambda j: _run(work, *j), jobs, self.threads), 1):
+        for done, result in enumerate(results, 1):
             progress(stage, done, len(jobs))
             yield result
 
@@ -69,10 +79,8 @@ class Executor:
 
     def reduce(self, stage: str, work: Work, merge: Work, *lists: Sequence[Any]) -> Any:
         """Bring one result here. `merge` makes one of several."""
-        results = self._start(stage, work, *lists)
-        if self.client is not None:
-            return tree(self.client, merge, list(results)).result()
-        total = next(results)
-        while group := list(islice(results, FAN_IN)):
-            total = merge(total, *group)
-        return total
+        results, client = self._start(stage, work, *lists), self.client
+        total, width = next(results), FAN_IN * (cluster_threads(client) if client else 1)
+        while group := list(islice(results, width)):
+            total = tree(client, merge, [total, *group]) if client else merge(total, *group)
+        return total.result() if client else total

@@ -161,12 +161,11 @@ def _settle(texts: _Texts, options: Options) -> TextSettings:
         settings = replace(settings, phrases=phrases_in(sample, settings))
     return replace(settings, keep_repeats=options.keep_repeats)
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #23a1d213
+# %% ../../nbs/corpus/04_pipeline.ipynb #635ab821
 def _tally(settings: TextSettings, n_jobs: int, repeats: Any, keyed: Any) -> tuple[Tally, Any]:
     from momlit.text.repeats import set_aside
 
-    found = len(repeats.shingles) > 0
-    tokens, aside = set_aside(keyed, repeats, n_jobs) if found else (keyed.tokens, None)
+    tokens, aside = set_aside(keyed, repeats, n_jobs)
     return tally(tokens, settings, n_jobs), aside
 
 

@@ -176,7 +176,7 @@ class Repeats:
         marked = np.flatnonzero(flags > 0)
         return places[marked], flags[marked]
 
-# %% ../../nbs/text/09_repeats.ipynb #63a30d16
+# %% ../../nbs/text/09_repeats.ipynb #022eaa3a
 @dataclass(frozen=True)
 class SetAside:
     """Documents by words: what to add to the learnt counts, and the boilerplate that leaves out."""
@@ -187,10 +187,12 @@ class SetAside:
     n_documents: int
 
 
-def set_aside(shard: Keyed, repeats: Repeats, n_jobs: int = 1) -> tuple[Tokens, SetAside]:
-    """The tokens to learn from, and an account of the others."""
+def set_aside(shard: Keyed, repeats: Repeats, n_jobs: int = 1) -> tuple[Tokens, SetAside | None]:
+    """The tokens to learn from, and an account of the others if there are any."""
     tokens, chunks = shard.tokens, shard.chunks()
-    marked = list(each_chunk(repeats.mark, chunks, n_jobs))
+    marked = list(each_chunk(repeats.mark, chunks, n_jobs)) if len(repeats.shingles) else []
+    if not any(len(places) for places, _ in marked):
+        return tokens, None
     starts = offsets_of([len(chunk.tokens.codes) for chunk in chunks])
     places = np.concatenate([own + at for (own, _), at in zip(marked, starts, strict=False)])
     flags = np.concatenate([flags for _, flags in marked])

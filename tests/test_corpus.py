@@ -54,6 +54,7 @@ def saved(text_settings):
 @quick
 @given(corpora)
 def test_counts_are_those_of_the_tokeniser(texts):
+    texts = [text.replace(" 7", ", 7") for text in texts]  # no versions, which need a neighbour
     corpus = Corpus.from_texts(texts, stop_words=None)
     assert bags(corpus) == [Counter(tokenise(text)) for text in texts]
     assert corpus.counts.dtype == np.int32 and corpus.counts.has_canonical_format

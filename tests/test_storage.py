@@ -77,8 +77,8 @@ def test_a_damaged_file_is_refused_or_unharmed(path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    change(path, version=2)
-    with pytest.raises(ModelFileError, match="version 2.*Upgrade"):
+    change(path, version=99)
+    with pytest.raises(ModelFileError, match="version 99.*Upgrade"):
         load_model(path)
 
 

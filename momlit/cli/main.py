@@ -107,12 +107,12 @@ def demo(
 
         run_demo(topics, output, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #c075ae67
+# %% ../../nbs/cli/11_main.ipynb #b884cf23
 @command(
     "fit reviews.csv",
     "fit survey.xlsx --text Q7 --weights weight --keep-columns -o q7",
     "fit minutes/ -k 30 --phrases --passage-length 100",
-    "fit tweets.jsonl.gz --model single --extra-stop-words acme,rt --assess",
+    "fit tweets.jsonl.gz --model single --extra-stop-words acme,promo --assess",
 )
 def fit(
     *,
@@ -142,6 +142,8 @@ def fit(
     PubMed, BibTeX); or counts (UCI, LDA-C, Matrix Market, SVMlight). It may be compressed. SPSS,
     Stata, PDF, Word and references need the files extra: pip install "momlit[files]".
     Or it is the folder that `momlit prepare` wrote.
+
+    Korean text needs the korean extra, to take the particles off its nouns.
     """
     with computing(printing) as console:
         from momlit.cli.fit import run_fit

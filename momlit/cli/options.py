@@ -137,7 +137,7 @@ class Reading:
             "zero_based": self.zero_based or None,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #7675b32c
+# %% ../../nbs/cli/02_options.ipynb #89032d18
 @dataclass(frozen=True)
 class Words:
     """How texts become words."""
@@ -151,7 +151,10 @@ class Words:
     ] = None
     extra_stop_words: Annotated[
         str | None,
-        option("More words to leave out: a file, or words with commas between.", metavar="LIST"),
+        option(
+            "More words to leave out, such as US or not_good: a file, or words with commas between.",
+            metavar="LIST",
+        ),
     ] = None
     stem: Annotated[bool, option("Count a word's forms together.", "--stem")] = False
     phrases: Annotated[bool, option("Find phrases such as new_york.", "--phrases")] = False

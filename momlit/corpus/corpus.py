@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_width', 'bow_matrix', 'Corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #ac3222e1
+# %% ../../nbs/corpus/09_corpus.ipynb #e53b7f5a
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,10 +31,9 @@ from .executor import Executor
 from .pipeline import ListShard, Options, as_vocabulary, count_shards
 from .summary import Summary
 from ..engine.counts import as_counts, as_weights
-from ..text.settings import Document, TextSettings, Tokenizer, as_texts, keys_of
+from ..text.settings import Document, TextSettings, Tokenizer, as_texts, folded, keys_of
 from ..text.tokens import offsets_of
 from ..text.vocabulary import Limit, Tally
-from ..text.words import fold
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -89,7 +88,7 @@ def bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of([*map(len, rows)])), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #a83b22fd
+# %% ../../nbs/corpus/09_corpus.ipynb #fa3bfccb
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Counted):
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -228,7 +227,7 @@ class Corpus(Counted):
             )
         own = self.vocabulary
         if settings is not None and settings.tokenizer == "standard":
-            own = [fold(word) for word in own]
+            own = folded(own, settings)
         rules = settings or TextSettings()
         totals = self.counts.sum(axis=0, dtype=np.int64)
         counted = count(Tally(own, keys_of(own, rules), totals, [self.counts]), words, rules)

@@ -4,7 +4,7 @@
 __all__ = ['SHARD_SIZE', 'LONG_TEXT', 'LONG_LIST', 'PASSAGE_LENGTH', 'CAPACITY', 'Extent', 'TextShard', 'ListShard',
            'as_vocabulary', 'Options', 'count_shards']
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #9df35ed3
+# %% ../../nbs/corpus/04_pipeline.ipynb #e9c5b7fd
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
@@ -20,6 +20,7 @@ from .executor import Executor, Work
 from ..engine.parts import locate
 from ..mixture.model import Indices, Vector
 from momlit.text.settings import (
+    SAMPLE_SIZE,
     Document,
     TextSettings,
     as_texts,
@@ -29,6 +30,7 @@ from momlit.text.settings import (
     settle,
     split,
     spread_sample,
+    suited_to,
 )
 from ..text.tokens import batches_of
 from ..text.vocabulary import Frequencies, Limits, Tally, choose_vocabulary, tally
@@ -124,7 +126,7 @@ class Options:
         self.limits = Limits(**settings.limits) if settings and limits == Limits() else limits
         self.settings, self.text = settings, given
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #96a50983
+# %% ../../nbs/corpus/04_pipeline.ipynb #578d2c7c
 PASSAGE_LENGTH = 200
 
 
@@ -155,7 +157,7 @@ def _settle(texts: _Texts, options: Options) -> TextSettings:
         given["passage_length"] = PASSAGE_LENGTH
     if find := given.get("phrases") is True:
         given["phrases"] = False
-    settings = settle(texts.read(spread_sample(positions, 200)), **given)
+    settings = settle(texts.read(spread_sample(positions, SAMPLE_SIZE)), **given)
     if find:
         sample = texts.read(spread_sample(positions, phrase_sample_size(n, length, not lists)))
         settings = replace(settings, phrases=phrases_in(sample, settings))
@@ -220,7 +222,7 @@ def _choose(tallies: list[Any], settings: TextSettings, limits: Limits, executor
         )
     return choose_vocabulary(seen, settings, limits)
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #bd39bc2d
+# %% ../../nbs/corpus/04_pipeline.ipynb #9a9c6e5d
 def count_shards(
     shards: Sequence[TextShard],
     options: Options,
@@ -233,6 +235,7 @@ def count_shards(
     if settings is None or words is None:
         texts = _Texts(shards, executor.map("reading", attrgetter("extent"), shards), executor)
         settings = settings or _settle(texts, options)
+        settings = settings if words is None else suited_to(words, settings)
     if settings.keep_repeats or (options.settings and words is not None):
         tallies = executor.keep("tokenising", partial(_tally_known, settings, n_jobs), shards)
     else:

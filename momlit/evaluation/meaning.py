@@ -148,11 +148,11 @@ def typical_documents(
         columns["excerpt"] = [excerpt(text_of(picked, i), words[j]) for i, j in enumerate(topics)]
     return Table(columns)
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #bd82d747
+# %% ../../nbs/evaluation/05_meaning.ipynb #5b0b2ff0
 def find_words(fitted: FittedTopics, text: str, words: Sequence[str]) -> list[Span]:
     """Where `words` of the vocabulary stand in `text`, in any form that the model counts as them."""
     forms = {word: number for number, word in enumerate(words)}
-    if fitted.text and fitted.text.stem:
+    if fitted.text and (fitted.text.stem or "ko" in fitted.text.rules):
         written = sorted(set(re.findall(r"\w+", text.lower())))
         rows, columns = over_words_of(fitted, written).counts.nonzero()
         pairs = zip(rows, spell(fitted, columns), strict=True)

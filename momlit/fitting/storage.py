@@ -16,8 +16,8 @@ from ..files.atomic import FilePath, replacing
 from ..text.settings import TextSettings
 from .fitted import FittedTopics
 
-# %% ../../nbs/fitting/20_storage.ipynb #1425cdc8
-FORMAT, VERSION = "momlit", 1
+# %% ../../nbs/fitting/20_storage.ipynb #96587d0e
+FORMAT, VERSION = "momlit", 2
 ARRAYS = ("topics", "weights")
 
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #56721aba
+# %% ../../nbs/fitting/16_updating.ipynb #055fe501
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -15,8 +15,8 @@ from numpy.typing import ArrayLike
 from ..corpus.corpus import Corpus
 from ..corpus.inputs import as_corpus
 from ..corpus.large import LargeCorpus
-from ..text.settings import TextSettings, keys_of
-from ..text.words import GAP, fold
+from ..text.settings import TextSettings, folded, keys_of
+from ..text.words import GAP
 from ..engine.blocks import Progress, silent
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
@@ -27,7 +27,7 @@ from .single import refine_single
 from ..mixture.distance import match_topics, total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 
-# %% ../../nbs/fitting/16_updating.ipynb #2e644b50
+# %% ../../nbs/fitting/16_updating.ipynb #476864b3
 def _reread(corpus: Corpus, words: list[str], text: TextSettings) -> Corpus:
     """`corpus`, whose columns are `words`, as other settings would have counted it."""
     if not isinstance(corpus, LargeCorpus) and corpus.documents is not None:
@@ -35,7 +35,7 @@ def _reread(corpus: Corpus, words: list[str], text: TextSettings) -> Corpus:
         return Corpus.from_texts(
             corpus.documents, settings=text, tokenizer=own, weights=corpus.weights
         )
-    words = [fold(word) for word in words] if text.tokenizer == "standard" else words
+    words = folded(words, text) if text.tokenizer == "standard" else words
     spellings = dict(zip(keys_of(words, text), words, strict=True))
     return corpus.recount([word for key, word in spellings.items() if key != GAP], text)
 

@@ -109,6 +109,11 @@ def test_a_template_is_found_around_its_slots_and_however_it_is_wrapped():
     assert (corpus.counts != momlit.Corpus.from_texts(messages()[0]).counts).nnz == 0
 
 
+def test_no_phrase_is_learnt_from_the_copies_of_one_text():
+    corpus = momlit.Corpus.from_texts(messages()[0] + [COPY] * 30, phrases=True)
+    assert not corpus.settings.phrases and [n for n, _ in corpus.summary.repeats] == [30]
+
+
 def test_words_that_recur_by_chance_are_left_alone():
     for texts in toy_texts(20_000), toy_texts(500, 400), messages(4000, 40)[0]:
         assert momlit.Corpus.from_texts(texts).passages is None

@@ -126,7 +126,7 @@ class Options:
         self.limits = Limits(**settings.limits) if settings and limits == Limits() else limits
         self.settings, self.text = settings, given
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #578d2c7c
+# %% ../../nbs/corpus/04_pipeline.ipynb #531b3120
 PASSAGE_LENGTH = 200
 
 
@@ -159,11 +159,14 @@ def _settle(texts: _Texts, options: Options) -> TextSettings:
         given["phrases"] = False
     settings = settle(texts.read(spread_sample(positions, SAMPLE_SIZE)), **given)
     if find:
+        from momlit.text.repeats import learnt_once
+
         sample = texts.read(spread_sample(positions, phrase_sample_size(n, length, not lists)))
-        settings = replace(settings, phrases=phrases_in(sample, settings))
+        phrases = phrases_in(sample, settings, None if options.keep_repeats else learnt_once)
+        settings = replace(settings, phrases=phrases)
     return replace(settings, keep_repeats=options.keep_repeats)
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #635ab821
+# %% ../../nbs/corpus/04_pipeline.ipynb #01cf66de
 def _tally(settings: TextSettings, n_jobs: int, repeats: Any, keyed: Any) -> tuple[Tally, Any]:
     from momlit.text.repeats import set_aside
 
@@ -196,15 +199,11 @@ def _tally_once(texts: _Texts, settings: TextSettings, n_jobs: int) -> tuple[lis
         repeats = executor.reduce("checking repeats", second_pass, Repeats.merge, keyed)
         repeats = repeats.at_least(repeats.fewest)
     tallies = executor.keep("tallying", partial(_tally, settings, n_jobs, repeats), keyed)
-    if not (ranks := dict(sorted(chief_owners(repeats).items()))):
-        return tallies, repeats.boilerplate(), ()
+    ranks = dict(sorted(chief_owners(repeats).items()))
     owners = texts.read(list(ranks))
     tokens = Keyed.of(split(owners, settings), settings)
-    return (
-        tallies,
-        repeats.boilerplate(),
-        quotes(tokens, as_texts(owners), [*ranks.values()], repeats),
-    )
+    quoted = quotes(tokens, as_texts(owners), [*ranks.values()], repeats)
+    return tallies, repeats.boilerplate(), quoted
 
 # %% ../../nbs/corpus/04_pipeline.ipynb #d2f04bf7
 CAPACITY = 500_000

@@ -207,7 +207,7 @@ def keys_of(
     stem = Stemmer.Stemmer(settings.stem, 0).stemWords
     return ["_".join(stem(key.split("_"))) or key for key in keys]
 
-# %% ../../nbs/text/06_settings.ipynb #0b268a48
+# %% ../../nbs/text/06_settings.ipynb #07d4b9c2
 def spread_sample(documents: Sequence[Document], size: int) -> list[Document]:
     """At most `size` documents, evenly spaced."""
     places = np.linspace(0, len(documents) - 1, min(size, len(documents)))
@@ -262,9 +262,14 @@ def _unjoined(documents: Sequence[Document], settings: TextSettings) -> Tokens:
     return split(documents, apart)
 
 
-def phrases_in(sample: Sequence[Document], settings: TextSettings) -> tuple[Phrase, ...]:
-    """The phrases of a sample."""
+def phrases_in(
+    sample: Sequence[Document],
+    settings: TextSettings,
+    learnt: Callable[[Tokens, TextSettings], Tokens] | None = None,
+) -> tuple[Phrase, ...]:
+    """The phrases of a sample, or of the part of it that is to be `learnt` from."""
     tokens = _unjoined([document[:1_000_000] for document in sample], settings)
+    tokens = learnt(tokens, settings) if learnt else tokens
     return find_phrases(tokens, telling(tokens.words, settings))
 
 # %% ../../nbs/text/06_settings.ipynb #7ef86086

@@ -18,7 +18,9 @@ import momlit
 from momlit.engine.choice import open_engine
 from momlit.engine.threads import serial_blas
 from momlit.fitting import em
-from momlit.mixture.model import Matrix, Mixture, normalised
+from momlit.mixture.model import Matrix, normalised
+from momlit.models.lda import Lda
+from momlit.models.model import Estimate
 
 
 class Enough(Exception):
@@ -54,20 +56,43 @@ def random_start(counts: csr_array, k: int, watch: Watch) -> None:
     """
     for passes in (5, 10, 20, 50, 100):
         watch.start()
-        with serial_blas(), patch.multiple(em, ROUGH=0.0, MOST_PASSES=passes):
+        with serial_blas(), patch.multiple(em, MOST_PASSES=passes):
             seeds = counts[np.random.default_rng(0).permutation(counts.shape[0])[:k]].toarray()
             blend = normalised(seeds) + normalised(counts.sum(axis=0))
-            start = Mixture(blend / 2, np.full(k, 1 / k))
-            fitted = em.refine_lda(open_engine(counts), start, None, lambda *_: None)
-        watch.mark(passes, lambda fitted=fitted: fitted.topics)
+            start = Estimate.of(blend / 2, np.full(k, 1 / k), engine := open_engine(counts))
+            _, found = em.run_em(engine, Lda(), start, at_least=passes)
+        watch.mark(passes, found.topics)
+
+
+def _token_lists(counts: csr_array) -> Iterator[list[str]]:
+    """Each document as tokens, where a word is spelt as the number of its column."""
+    names = np.arange(counts.shape[1]).astype(str).astype(object)
+    for first, last in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
+        yield list(names[np.repeat(counts.indices[first:last], counts.data[first:last])])
+
+
+def topica(counts: csr_array, k: int, watch: Watch) -> None:
+    from topica import LDA
+
+    model, documents = LDA(k), list(_token_lists(counts))
+
+    def topics() -> Matrix:
+        seen = np.asarray(model.topic_word)
+        rows = np.repeat(seen.min(axis=1, keepdims=True), counts.shape[1], axis=1)
+        rows[:, list(map(int, model.vocabulary))] = seen
+        return rows
+
+    watch.start()
+    model.fit(documents, keep_theta_draws=False, progress=False)
+    watch.mark(1, topics)
 
 
 def tomotopy(counts: csr_array, k: int, watch: Watch) -> None:
     from tomotopy import LDAModel
 
-    model, names = LDAModel(k=k, seed=0), np.arange(counts.shape[1]).astype(str).astype(object)
-    for first, last in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
-        model.add_doc(list(names[np.repeat(counts.indices[first:last], counts.data[first:last])]))
+    model = LDAModel(k=k, seed=0)
+    for tokens in _token_lists(counts):
+        model.add_doc(tokens)
 
     def topics() -> Matrix:
         rows = np.zeros((k, counts.shape[1]))
@@ -140,6 +165,7 @@ CONTESTANTS = {
     "moments": Contestant(partial(ours, refine=False), 1),
     "random": Contestant(random_start, 100, 1),
     "tomotopy": Contestant(tomotopy, 1000),
+    "topica": Contestant(topica, 1, 1),
     "sklearn": Contestant(scikit_learn, 10),
     "online": Contestant(partial(scikit_learn, method="online"), 1),
     "gensim": Contestant(gensim, 1, more=4),

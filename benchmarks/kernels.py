@@ -37,12 +37,12 @@ def limits() -> dict[str, float]:
 def measure(counts: csr_array, k: int) -> dict[str, Any]:
     """For each non-zero count, a kernel reads 8 bytes and moves some rows of k float32 numbers."""
     engine, rng = open_engine(counts), np.random.default_rng(0)
-    topics, prior = rng.random((counts.shape[1], k), np.float32), np.full(k, 0.1, np.float32)
+    topics, prior = rng.random((counts.shape[1], k), np.float32), np.full((1, k), 0.1, np.float32)
     shares = {id(b): np.ones((len(b.lengths), k), np.float32) for b in engine.blocks}
     kernels = {  # the step, the multiply-adds for each count and topic, and the rows moved
         "X @ B": (lambda b: b.times(topics), 1, 1),
         "X.T @ B": (lambda b: b.transpose_times(shares[id(b)]), 1, 2),
-        "EM pass": (lambda b: b.em_pass(topics, shares[id(b)], prior, 1.0, 1, True), 3, 3),
+        "E step": (lambda b: b.e_step(topics, prior, 1, 0.0), 9, 3),
     }
     results = {}
     for name, (step, multiply_adds, rows) in kernels.items():

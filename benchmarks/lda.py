@@ -31,14 +31,14 @@ SIZES = 5, 20, 100, 500
 EVERYONE = list(CONTESTANTS)
 MAIN = ["bbc:20", "ap:50", "sotu:20", "20newsgroups:20"]
 ABLATION = ["momlit", "moments", "random"]
-GIBBS = [*ABLATION, "tomotopy"]
+GIBBS = [*ABLATION, "tomotopy", "topica"]
 SUITE = {
     **dict.fromkeys([*MAIN, "planted:20", "bbc:100", "stackoverflow:20", "tweet:50"], EVERYONE),
     **dict.fromkeys(["searchsnippets:50", "thucnews_titles_zh:20", "sotu_nltk65:20"], GIBBS),
     **dict.fromkeys(["bbc:5", "20newsgroups:100", "imdb:20"], GIBBS),
     "planted:50": ABLATION,
 }
-RACED = 20, 100  # tomotopy runs at these sizes on every corpus
+RACED = 20, 100  # tomotopy and topica run at these sizes on every corpus
 LAST = "imdb"  # the slowest, and so the one that --minutes drops first
 
 
@@ -46,7 +46,9 @@ def plan(folder: Path, full: bool) -> dict[str, list[str]]:
     """Who runs in which case: the races that matter most, then the rest of the grid."""
     names = [*corpus_names(folder), "planted"]
     grid = {
-        f"{name}:{k}": ["momlit"] + ["tomotopy"] * (k in RACED) for name in names for k in SIZES
+        f"{name}:{k}": ["momlit"] + ["tomotopy", "topica"] * (k in RACED)
+        for name in names
+        for k in SIZES
     }
     races = {case: who for case, who in SUITE.items() if case.split(":")[0] in names}
     cases = sorted((races | grid | races).items(), key=lambda case: case[0].startswith(LAST))

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from momlit.evaluation import metrics
+from momlit.fitting.fitted import RANKINGS
 from momlit.mixture.distance import matched_error
 from momlit.mixture.model import Indices, Matrix, Mixture, normalised
 
@@ -46,12 +47,13 @@ def score(
 ) -> dict[str, float]:
     """Perplexity and NPMI. If `whole`, also diversity, recovery and perhaps the Gibbs check."""
     topics = normalised(np.asarray(weights, np.float64) + 1e-30)  # NMF can leave a row of zeros
+    relevance = topics / (held.train.sum(axis=0) + 1.0) ** RANKINGS["relevance"]
     scores = {
         "perplexity": metrics.perplexity(topics, held.observed, held.scored),
-        "npmi": float(metrics.npmi(topics, held.train).mean()),
+        "npmi": float(metrics.npmi(relevance, held.train).mean()),
     }
     if whole:
-        scores["diversity"] = metrics.diversity(topics)
+        scores["diversity"] = metrics.diversity(relevance)
     if whole and truth is not None:
         errors = matched_error(truth, topics)
         scores |= {"error": float(errors.mean()), "lost": int((errors > 0.5).sum())}

@@ -23,7 +23,9 @@ website:
       - section: 6. Speed and scale
         contents: engine/*
       - section: 7. Fitting
-        contents: fitting/*
+        contents:
+          - auto: models/*
+          - auto: fitting/*
       - section: 8. Judging a fit
         contents: evaluation/*
       - section: 9. Plots and reports

@@ -325,7 +325,7 @@ def test_any_text_stays_text_in_a_csv_file(cells):
 
 def test_the_demo(cli, monkeypatch):
     said = cli("demo")
-    assert len(said.out.splitlines()) == 21 and "vietnam" in said.out and "soviet" in said.out
+    assert len(said.out.splitlines()) == 21 and "inflation" in said.out and "iraq" in said.out
     assert sorted(os.listdir("momlit-demo")) == FILES
     assert rows_of("momlit-demo/documents.csv")[0]["president"] == "Dwight D. Eisenhower"
     assert "too little text" not in said.err

@@ -92,8 +92,9 @@ def test_weights_and_samples_with_columns_in_chunks(client):
         spread = open_engine(*as_corpus(array).training(weights))
         (a, wa), (b, wb) = spread.sample(9000), open_engine(COUNTS, weights).sample(9000)
         assert (a != b).nnz == 0 and np.allclose(wa, wb)
-    some, held = spread.at_most(90_000), open_engine(COUNTS, weights).at_most(90_000)
-    assert type(some) is type(spread) and some.n_tokens == held.n_tokens < spread.n_tokens
+    spread.attach("rows", np.arange(3000)[:, None])
+    rows = np.concatenate(list(spread.map(lambda block: block.state["rows"][:, 0])))
+    assert (rows == np.arange(3000)).all()
     options = {"model": "single", "sample_weight": weights}
     assert_close(fit_topics(array, 5, **options), fit_topics(COUNTS, 5, **options))
 

@@ -157,15 +157,13 @@ def test_rounding_is_the_same_where_a_fit_would_amplify_it(tmp_path, monkeypatch
     assert total_variation(streamed.topics, held.topics).max() < 1e-9
 
 
-def test_a_large_sample_stays_on_disk(tmp_path):
-    counts, weights = simulate(TRUTH, [40] * 3000), np.arange(3000) % 4
-    large = write_corpus([Corpus.from_counts(counts, weights=weights)], tmp_path / "corpus")
-    for given in None, weights[::-1]:
-        some = open_engine(*large.training(given)).at_most(80_000)
-        held = open_engine(counts, weights if given is None else given).at_most(80_000)
-        (a, wa), (b, wb) = (engine.take(np.arange(2000)) for engine in (some, held))
-        assert not some.resident and some.n_tokens == held.n_tokens == 80_000
-        assert (a != b).nnz == 0 and np.allclose(wa, wb)
+def test_attached_arrays_reach_their_own_documents(tmp_path):
+    counts = simulate(TRUTH, np.arange(9000) % 50)
+    large = write_corpus([counts[:1234], counts[1234:]], tmp_path / "corpus")
+    engine = open_engine(*large.training(), n_jobs=3)
+    engine.attach("lengths", counts.sum(axis=1)[:, None])
+    same = list(engine.map(lambda block: (block.state["lengths"][:, 0] == block.lengths).all()))
+    assert len(same) > 1 and all(same)
 
 
 def test_stored_weights_and_passages_are_used(reviews, tmp_path):

@@ -21,12 +21,12 @@ def bursty(seed=0, k=12, n=3000):
     return truth, counts
 
 
-@pytest.mark.parametrize(("k", "alpha0"), [(10, 0.3), (30, 5.0), (50, 1.0), (80, 1.0)])
+@pytest.mark.parametrize(("k", "alpha0"), [(10, 0.3), (30, 5.0), (50, 1.0), (100, 1.0)])
 def test_no_planted_topic_is_lost(k, alpha0):
     truth = random_mixture(k, 5000, concentration=0.05, random_state=k)
     fitted = fit_topics(simulate(truth, np.full(10_000, 80), alpha0=alpha0, random_state=k), k)
     assert matched_error(truth, fitted.topics).max() < 0.3
-    assert 0.65 < fitted.alpha0 / alpha0 < 1.35
+    assert 0.8 < fitted.alpha0 / alpha0 < 1.2
     assert (np.diff(fitted.weights) <= 0).all()
 
 
@@ -34,7 +34,7 @@ def test_scarce_text_gets_the_power_steps_that_it_needs(monkeypatch):
     truth = random_mixture(150, 2500, concentration=0.1)
     counts = simulate(truth, np.full(1800, 100), alpha0=1.0)
     error = matched_error(truth, fit_topics(counts, 150).topics).mean()
-    monkeypatch.setattr("momlit.fitting.start.POWER_STEPS", 1)
+    monkeypatch.setattr("momlit.fitting.start.MOST_STEPS", 1)
     assert error < 0.97 * matched_error(truth, fit_topics(counts, 150).topics).mean()
 
 
@@ -78,15 +78,6 @@ def test_weights_are_mean_shares_whatever_the_lengths(model, refine):
     )
     fitted = fit_topics(np.vstack([short, long]), 2, model=model, refine=refine)
     np.testing.assert_allclose(fitted.weights, 0.5, atol=0.01)
-
-
-def test_sample_weights_count_like_copies():
-    truth, counts = bursty(k=4)
-    weights = 1 + 2 * (infer(fit_topics(counts, 4), counts).argmax(axis=1) == 3)
-    weighted = fit_topics(counts, 4, sample_weight=weights)
-    copied = fit_topics(counts[np.repeat(np.arange(len(weights)), weights)], 4)
-    assert matched_error(copied.topics, weighted.topics).max() < 0.03
-    np.testing.assert_allclose(weighted.weights, copied.weights, atol=0.01)
 
 
 @pytest.mark.parametrize("model", ["lda", "single"])

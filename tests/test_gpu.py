@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 import momlit
 from momlit.cli.main import run
 from momlit.corpus.prepared import open_prepared, write_corpus
+from momlit.engine.blocks import to_numpy
 from momlit.engine.choice import open_engine
 from momlit.engine.memory import MemoryEngine
 from momlit.fitting.pipeline import fit_topics
@@ -118,10 +119,18 @@ def test_choices_agree(device):
     assert_same_fit(X, "auto", model="auto")
 
 
-def test_a_start_from_a_sample_without_the_tensor_agrees(small_blocks, monkeypatch):
-    monkeypatch.setattr("momlit.fitting.start.ENOUGH", 30_000)
-    monkeypatch.setattr("momlit.fitting.start.LARGEST_TENSOR", 2)
-    assert_same_fit(X, 5)
+def test_each_document_can_have_its_own_prior(small_blocks):
+    priors = np.random.default_rng(0).uniform(0.01, 3, (1500, 5))
+
+    def counts(engine):
+        engine.attach("prior", priors)
+        topics = engine.put(TRUTH.topics.T + 1e-6)
+        step = lambda block: block.e_step(topics, block.state["prior"], 5, 0.0)[1:]  # noqa: E731
+        return to_numpy(engine.sum(step)[0])
+
+    np.testing.assert_allclose(
+        counts(open_engine(X, device="cuda")), counts(MemoryEngine(X)), 1e-3, 1e-4
+    )
 
 
 def test_bursty_text_agrees(device):
@@ -148,7 +157,6 @@ def test_estimators_infer_and_update(small_blocks, model):
 def test_room_on_the_device_changes_no_bit(small_blocks, monkeypatch, tmp_path, on_disk):
     write_corpus([X[:400], X[400:]], tmp_path / "corpus")
     data = open_prepared(tmp_path / "corpus") if on_disk else momlit.Corpus.from_counts(X)
-    monkeypatch.setattr("momlit.fitting.start.ENOUGH", 30_000)
     fits, held = [], []
     for room in 2**30, 400_000, 0:
         monkeypatch.setattr("momlit.engine.gpu.room_on", lambda device, room=room: room)

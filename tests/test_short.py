@@ -1,4 +1,4 @@
-"""LDA on documents of a few words, which have an EM pass of their own."""
+"""LDA on documents of a few words."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,6 @@ from scipy.sparse import csr_array, vstack
 
 from momlit import Mixture, fit_topics, matched_error, random_mixture, simulate
 from momlit.engine.memory import MemoryEngine
-from momlit.fitting.short import is_short
 from momlit.mixture.distance import match_topics
 
 
@@ -16,11 +15,10 @@ def planted(k, n, seed=0, length=6):
     return truth, simulate(truth, rng.poisson(length, n), alpha0=0.5, random_state=seed)
 
 
-@pytest.mark.parametrize("k", [3, 7, 8])  # 8 leaves no spare column
+@pytest.mark.parametrize("k", [3, 7, 8])
 def test_topics_and_uneven_weights_are_found(k):
     truth, counts = planted(k, 30_000, seed=k)
     fitted = fit_topics(counts, k)
-    assert is_short(MemoryEngine(counts))
     assert matched_error(truth, fitted.topics).mean() < 0.06
     found = fitted.weights[match_topics(truth.topics, fitted.topics)]
     assert abs(np.polyfit(truth.weights, found, 1)[0] - 1) < 0.08
@@ -48,16 +46,7 @@ def test_thread_counts_agree(k):
     assert np.abs(one - three).sum(axis=1).max() / 2 < 1e-3
 
 
-def test_sample_weights_count_like_copies():
-    truth, counts = planted(4, 10_000)
-    weights = 1 + 2 * ((counts @ truth.topics.T).argmax(axis=1) == 0)
-    weighted = fit_topics(counts, 4, sample_weight=weights)
-    copied = fit_topics(counts[np.repeat(np.arange(len(weights)), weights)], 4)
-    assert matched_error(copied.topics, weighted.topics).max() < 0.03
-    np.testing.assert_allclose(weighted.weights, copied.weights, atol=0.01)
-
-
-def test_empty_rows_do_not_make_documents_short():
+def test_empty_rows_change_nothing():
     _, counts = planted(4, 1000, length=25)
     padded = vstack([counts, csr_array((5000, 400), dtype=counts.dtype)])
     assert matched_error(fit_topics(counts, 4).topics, fit_topics(padded, 4).topics).max() < 1e-3

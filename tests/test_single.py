@@ -1,4 +1,4 @@
-"""EM for the single topic model, on corpora where annealing could do harm."""
+"""EM for the single topic model, on corpora where tempering could do harm."""
 
 import numpy as np
 import pytest
@@ -13,15 +13,19 @@ from momlit import (
     simulate,
 )
 from momlit.engine.memory import MemoryEngine
-from momlit.fitting.single import refine_single
+from momlit.fitting.em import run_em
 from momlit.mixture.distance import total_variation
 from momlit.mixture.generator import uniform_mixture
 from momlit.mixture.model import normalised
 from momlit.mixture.toy import paper_mixture, toy_counts, toy_mixture
+from momlit.models.model import Estimate
+from momlit.models.single import SingleTopic
 
 
 def refine(counts, start, **options):
-    return refine_single(MemoryEngine(counts, **options), start, lambda *_: None)
+    engine = MemoryEngine(counts, **options)
+    _, found = run_em(engine, SingleTopic(), Estimate.of(start.topics, start.weights, engine))
+    return Mixture(found.topics(), found.weights)
 
 
 def plain_em(counts, start):

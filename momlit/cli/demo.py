@@ -47,7 +47,7 @@ def read_addresses() -> Corpus:
     columns = ["id", "year", "president", "party", "text"]
     return Corpus.from_table(table[columns], stem=True, extra_stop_words=OCCASION.split())
 
-# %% ../../nbs/cli/09_demo.ipynb #c7a858d1
+# %% ../../nbs/cli/09_demo.ipynb #ecec4a03
 def run_demo(n_topics: int, folder: Path, printing: Printing, console: Console) -> None:
     """Fit the addresses, and write the results into `folder`."""
     check_folder(folder, [])
@@ -57,7 +57,7 @@ def run_demo(n_topics: int, folder: Path, printing: Printing, console: Console) 
         f"{title}, in paragraphs. From The American Presidency Project (Peters and Woolley)."
     )
     console.note(corpus.summary)
-    fitted = fit_topics(corpus, n_topics, model="lda", random_state=1, progress=console.progress)
+    fitted = fit_topics(corpus, n_topics, model="lda", progress=console.progress)
     fitted = replace(fitted, settings=fitted.settings | {"command": f"momlit demo -k {n_topics}"})
     reporting = Reporting(title=title, chart=["year", "president", "party"])
     finish(fitted, corpus, folder, True, reporting, Running(), printing, console)

@@ -3,27 +3,26 @@
 # %% auto #0
 __all__ = ['topics_table', 'documents_table']
 
-# %% ../../nbs/cli/03_tables.ipynb #9d76703e
+# %% ../../nbs/cli/03_tables.ipynb #0594c4b1
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from ..fitting.fitted import FittedTopics, top_indices
+from ..fitting.fitted import FittedTopics
 from ..mixture.model import Indices, Matrix
 
-# %% ../../nbs/cli/03_tables.ipynb #efd943aa
+# %% ../../nbs/cli/03_tables.ipynb #ac8e2201
 def topics_table(fitted: FittedTopics, n_words: int = 50) -> pa.Table:
     """The columns `topic`, `weight`, `rank`, `word` and `probability`, then `name` if any."""
-    top = top_indices(fitted.topics, n_words)
-    topic, rank = np.indices(top.shape).reshape(2, -1)
-    words = [word for row in fitted.top_words(n_words) for word in row]
+    ranked = fitted.ranked_words(n_words)
+    topic, top = np.repeat(np.arange(len(ranked)), list(map(len, ranked))), np.concatenate(ranked)
     columns = {
         "topic": topic,
         "weight": fitted.weights[topic].astype(np.float32),
-        "rank": rank + 1,
-        "word": words,
-        "probability": fitted.topics[topic, top.ravel()].astype(np.float32),
+        "rank": np.arange(len(topic)) - np.searchsorted(topic, topic) + 1,
+        "word": fitted.spell(top),
+        "probability": fitted.topics[topic, top].astype(np.float32),
     }
     if fitted.names:
         columns["name"] = [fitted.names[j] for j in topic]

@@ -138,7 +138,7 @@ class ScaledMoments(Moments):
         right = None if right is None else self.scale * right
         return self.scale * self.moments.third_times(self.scale * left, right, mode)
 
-# %% ../../nbs/decompositions/08_alternating.ipynb #1b74d8cd
+# %% ../../nbs/decompositions/08_alternating.ipynb #90dd50fe
 def fit_factors(
     moments: Moments,
     k: int,
@@ -157,7 +157,7 @@ def fit_factors(
         target: Moments = DenseMoments(first, second, third)
         scale, perfect = np.ones(d), -(1 - 1e-13) * np.vdot(third, third)
     else:
-        scale, perfect = word_scale(moments), -np.inf
+        scale, perfect = word_scale(moments.first), -np.inf
         target = ScaledMoments(moments, scale)
     found: list[Tensor] = []
     losses: list[float] = []

@@ -20,7 +20,7 @@ def contract(core: Tensor, vectors: Matrix) -> Matrix:
     once = (core.reshape(k * k, k) @ vectors).reshape(k, k, -1)
     return np.asarray(np.einsum("abj,bj->aj", once, vectors))
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #4e0490c8
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #f3ad14aa
 def by_qr(vectors: Matrix) -> Matrix:
     """Make each column a unit vector orthogonal to those before it."""
     turned, triangle = np.linalg.qr(vectors)
@@ -31,10 +31,10 @@ def by_qr(vectors: Matrix) -> Matrix:
 def iterate(
     step: Callable[[Matrix], Matrix], rotation: Matrix, max_steps: int, tolerance: float
 ) -> Matrix:
-    """Apply `step` to a (k, k) rotation until no entry moves by `tolerance`."""
+    """Apply `step` to a (k, k) rotation until its columns move less than `tolerance` on average."""
     for _ in range(max_steps):
         rotation, before = step(rotation), rotation
-        if np.abs(rotation - before).max() < tolerance:
+        if np.linalg.norm(rotation - before, axis=0).mean() < tolerance:
             break
     return rotation
 

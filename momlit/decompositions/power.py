@@ -3,19 +3,23 @@
 # %% auto #0
 __all__ = ['whiten_by_svd', 'power_steps', 'dominant_pair', 'power']
 
-# %% ../../nbs/decompositions/02_power.ipynb #ee93c6f0
+# %% ../../nbs/decompositions/02_power.ipynb #5162be58
 import numpy as np
 
 from .orthogonal_power import contract
-from .whitening import Whitening, require_support, sketch
+from .whitening import Whitening, require_support, whiten
 from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/02_power.ipynb #8d531908
+# %% ../../nbs/decompositions/02_power.ipynb #fb6805bb
 def whiten_by_svd(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
     """W = UΣ^(-1/2) and its pseudo-inverse (Wᵀ)⁺ = UΣ^(1/2), from the SVD of M2."""
-    _, image = sketch(moments, k, np.ones(moments.n_words), rng)
-    vectors, values, _ = np.linalg.svd(image, full_matrices=False)
+    if (d := moments.n_words) <= 200:
+        basis: Matrix = np.eye(d)
+    else:  # too large to write out, so we look only along the k leading eigenvectors
+        leading = whiten(moments, k, rng, np.ones(d))
+        basis = leading.forward * np.sqrt(leading.eigenvalues)
+    vectors, values, _ = np.linalg.svd(moments.second_times(basis), full_matrices=False)
     require_support(values, k)
     root = np.sqrt(values[:k])
     return Whitening(vectors[:, :k] / root, vectors[:, :k] * root, values[:k])

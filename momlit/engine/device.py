@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['find_device', 'best_kernel', 'upload', 'upload_counts', 'DeviceBlock']
 
-# %% ../../nbs/engine/18_device.ipynb #5bb8d548
+# %% ../../nbs/engine/18_device.ipynb #91685e81
 import warnings
 from functools import cache, cached_property
 
@@ -12,9 +12,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from .blocks import Array, Block
+from .blocks import Array, Block, check_rows
 from .counts import as_counts
-from .gather import DeviceRows, Kernel, plain_gather
+from .gather import DeviceRows, Kernel, offsets, plain_gather
 from ..mixture.model import Indices, Vector
 
 # %% ../../nbs/engine/18_device.ipynb #c156dcbf
@@ -85,7 +85,7 @@ def upload_counts(
         tensors = [upload(array, device) for array in (rows.indptr, rows.indices, rows.data)]
     return DeviceRows.of(tensors[0].int(), tensors[1].int(), tensors[2].float())
 
-# %% ../../nbs/engine/18_device.ipynb #e79189b0
+# %% ../../nbs/engine/18_device.ipynb #9d372885
 class DeviceBlock(Block):
     """Checked counts and their documents' weights, as tensors on one device."""
 
@@ -93,7 +93,6 @@ class DeviceBlock(Block):
         self.rows, self.n_words, self.weights, self.state = rows, n_words, weights, {}
         self.kernel = best_kernel(weights.device)
         self.lengths = self.times(rows.values.new_ones((n_words, 1)))[:, 0].double()
-        self._damped: DeviceBlock | None = None
 
     @cached_property
     def columns(self) -> DeviceRows:
@@ -106,37 +105,70 @@ class DeviceBlock(Block):
     def transpose_times(self, matrix: Array) -> Array:
         return self.columns.gather(self.kernel, _operand(matrix, len(self.weights)))
 
-    def em_pass(
-        self, topics: Array, used: Array, prior: Array, discount: float, steps: int, learn: bool
-    ) -> tuple[Array, Array]:
-        if not topics.shape[1] == used.shape[1] == len(prior):
-            raise ValueError("Topics, shares and prior must have the same number of columns.")
-        topics, used = _operand(topics, self.n_words), _operand(used, len(self.weights))
-        for _ in range(steps):
-            shares = torch.addcmul(prior, used, used / (used + (discount + 1e-20)))
-            used = self.rows.gather(self.kernel, topics, shares).mul_(shares)
-        if not learn:
-            return used, topics[:0]
-        weighted = (
-            self.weights.float().index_select(0, self.columns.indices).mul_(self.columns.values)
-        )
-        return used, self.columns.with_values(weighted).gather(self.kernel, shares, topics)
+    def fold_in(self, word_topic: Array, prior: Array, steps: int, tolerance: float = 0.0) -> Array:
+        word_topic, n = _operand(word_topic, self.n_words), len(self.weights)
+        prior = _operand(prior, n, 1, columns=word_topic.shape[1]).expand(n, -1)
+        shares, enough = prior + 1, 2 * tolerance * self.lengths[:, None]
+        moving = enough >= 0
+        for step in range(steps):
+            after = self.rows.gather(self.kernel, word_topic, shares).mul_(shares).add_(prior)
+            moved = (after - shares).abs_().sum(1, keepdim=True)
+            shares = torch.where(moving, after, shares)
+            if (
+                step
+                and tolerance
+                and not (moving := moving & (moved >= enough) & (moved > 0)).any()
+            ):
+                break
+        return shares
 
-    def damped(self) -> Block:
-        if self._damped is None:
-            rows, columns = (x.with_values(x.values.sqrt()) for x in (self.rows, self.columns))
-            self._damped = DeviceBlock(rows, self.n_words, self.weights)
-            self._damped.columns = columns
-        return self._damped
+    def e_step(
+        self, word_topic: Array, prior: Array, steps: int, tolerance: float
+    ) -> tuple[Array, Array]:
+        rows, shares = self.rows, self.fold_in(word_topic, prior, steps, tolerance)
+        word_topic, prior = word_topic.float(), prior.float().expand_as(shares)
+        documents = torch.repeat_interleave(rows.starts.diff(), output_size=len(rows.values))
+        entries, size = (documents, rows.indices, rows.values[:, None]), 2**23 // prior.shape[1] + 1
+        batches = list(zip(*(array.split(size) for array in entries), strict=True))
+
+        n, squares, doc_topic = (torch.zeros_like(shares) for _ in range(3))
+        for i, r, x in batches:
+            gamma = _probabilities(shares[i] * word_topic[r])
+            _add_rows(n, i, x * gamma)
+            _add_rows(squares, i, x * gamma**2)
+        response = (prior + n) / (prior + squares)
+
+        out, weights = torch.zeros_like(word_topic), self.weights.float()[:, None]
+        for i, r, x in batches:
+            own = response[i] * _probabilities(shares[i] * word_topic[r])
+            counts = x * _probabilities((prior[i] + (n[i] - own).clip(min=0)) * word_topic[r])
+            _add_rows(doc_topic, i, counts)
+            _add_rows(out, r, weights[i] * counts)
+        return doc_topic, out
+
+    def squared(self) -> Block:
+        block = DeviceBlock(self.rows.with_values(self.rows.values**2), self.n_words, self.weights)
+        block.columns = self.columns.with_values(self.columns.values**2)
+        return block
 
     def size(self) -> int:
         """About how many bytes of the device's memory the block holds."""
-        copies = 1 + ("columns" in vars(self)) + (self._damped is not None)
+        copies = 1 + ("columns" in vars(self))
         counts = 8 * len(self.rows.values) + 20 * (len(self.weights) + self.n_words)
         return copies * counts + sum(array.nbytes for array in self.state.values())
 
 
-def _operand(matrix: Tensor, rows: int) -> Tensor:
-    if matrix.ndim != 2 or len(matrix) != rows:
-        raise ValueError(f"Expected a matrix of {rows:,} rows, but got the shape {matrix.shape}.")
-    return matrix.float().contiguous()
+def _operand(matrix: Tensor, *rows: int, columns: int | None = None) -> Tensor:
+    return check_rows(matrix, *rows, columns=columns).float().contiguous()
+
+
+def _add_rows(out: Tensor, rows: Tensor, values: Tensor) -> None:
+    """Add each row of `values` to the row of `out` that `rows` names."""
+    rows, order = rows.sort(stable=True)
+    targets, sizes = rows.unique_consecutive(return_counts=True)
+    ones = values.new_ones(len(order))
+    out[targets] += plain_gather(offsets(sizes), order.int(), ones, values, None)
+
+
+def _probabilities(odds: Tensor) -> Tensor:
+    return odds / odds.sum(1, keepdim=True)

@@ -3,25 +3,17 @@
 # %% auto #0
 __all__ = ['DiskEngine']
 
-# %% ../../nbs/engine/14_disk.ipynb #ae9d7cef
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from functools import partial
+# %% ../../nbs/engine/14_disk.ipynb #05e2e9b1
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from scipy.sparse import csr_array
-
 from .blocks import Result
-from .parts import PartedEngine, Parts, Rows, Size, load_block
+from .memory import SparseBlock
+from .parts import PartedEngine, join_span
 from .scratch import ScratchFile, ScratchState
 from .threads import in_threads
 
-# %% ../../nbs/engine/14_disk.ipynb #865539fc
-def _restored(n_words: int, saved: ScratchState) -> Rows:
-    arrays = saved["data"], saved["indices"], saved["indptr"]
-    return Rows(csr_array(arrays, shape=(len(arrays[2]) - 1, n_words)), saved.get("weights"))
-
-
+# %% ../../nbs/engine/14_disk.ipynb #93ce60b2
 class DiskEngine(PartedEngine):
     """Counts in parts, which are read again on every pass."""
 
@@ -30,10 +22,15 @@ class DiskEngine(PartedEngine):
         scratch = ScratchFile(self.parts.scratch)
         self.states = [ScratchState(scratch) for _ in self.spans]
 
+    def load(self, number: int) -> SparseBlock:
+        """Read a block."""
+        span = self.spans[number]
+        items = (self.parts.items[part] for part in span.parts)
+        return SparseBlock(*join_span(span, self.parts.read, *items))
+
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         def run(number: int) -> Result:
-            span = self.spans[number]
-            block = load_block(span, self.parts.read, *(self.parts.items[p] for p in span.parts))
+            block = self.load(number)
             block.state = self.states[number]
             return step(block, *arguments)
 
@@ -42,15 +39,3 @@ class DiskEngine(PartedEngine):
         for done, result in enumerate(in_threads(run, range(total), self.threads), 1):
             self.progress(stage, done, total)
             yield result
-
-    def keep(self, taken: Iterable[Rows]) -> Parts:
-        scratch, items, sizes = ScratchFile(self.parts.scratch), [], []
-        for part in taken:
-            items.append(saved := ScratchState(scratch))
-            saved.update(
-                {name: getattr(part.counts, name) for name in ("data", "indices", "indptr")}
-            )
-            if part.weights is not None:
-                saved["weights"] = part.weights
-            sizes.append(Size.of(part))
-        return replace(self.parts, items=items, read=partial(_restored, self.shape[1]), sizes=sizes)

@@ -3,11 +3,10 @@
 # %% auto #0
 __all__ = ['size_of_fields', 'DaskEngine']
 
-# %% ../../nbs/engine/15_distributed.ipynb #c768c31d
+# %% ../../nbs/engine/15_distributed.ipynb #8ead4914
 from collections import UserDict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
-from dataclasses import replace
 from functools import partial, reduce
 from operator import getitem
 from typing import Any
@@ -18,7 +17,7 @@ from dask.sizeof import sizeof
 from .blocks import Result, Sums, add_sums
 from .cluster import Future, in_order, share, submit, tree, watch
 from .memory import SparseBlock
-from .parts import PartedEngine, Parts, Rows, Size, Span, load_block, useful_threads
+from .parts import PartedEngine, Rows, Span, join_span, useful_threads
 from .threads import serial_blas
 
 # %% ../../nbs/engine/15_distributed.ipynb #41963b68
@@ -37,13 +36,14 @@ class _State(UserDict[str, np.ndarray]):
         del self.data[name]
         self.changed = True
 
-# %% ../../nbs/engine/15_distributed.ipynb #7d795b54
+# %% ../../nbs/engine/15_distributed.ipynb #a5fcac7e
 _Outcome = tuple[tuple[bool, Any], list[dict[str, np.ndarray]]]
 
 
 def _load(spans: list[Span], read: Callable[[Any], Rows], *items: Any) -> list[SparseBlock]:
     first = spans[0].parts[0]
-    return [load_block(span, read, *(items[p - first] for p in span.parts)) for span in spans]
+    joined = (join_span(span, read, *(items[p - first] for p in span.parts)) for span in spans)
+    return [SparseBlock(*arguments) for arguments in joined]
 
 
 def _run(call: Any, add: bool, before: _Outcome | None, blocks: list[SparseBlock]) -> _Outcome:
@@ -70,10 +70,6 @@ def _add(*outputs: tuple[bool, Sums]) -> tuple[bool, Sums]:
 def _result(output: tuple[bool, list[Result]], number: int) -> tuple[bool, Result]:
     return output[0], output[1][number]
 
-
-def _itself(part: Rows) -> Rows:
-    return part
-
 # %% ../../nbs/engine/15_distributed.ipynb #df0be212
 @sizeof.register(SparseBlock)
 def _block_size(block: SparseBlock) -> int:
@@ -85,7 +81,7 @@ def size_of_fields(held: Any) -> int:
     """The bytes in the fields of a dataclass."""
     return int(sum(map(sizeof, vars(held).values())))
 
-# %% ../../nbs/engine/15_distributed.ipynb #4c4cdc61
+# %% ../../nbs/engine/15_distributed.ipynb #782b8639
 class DaskEngine(PartedEngine):
     """Counts in parts, as blocks on the workers of `parts.client`."""
 
@@ -139,8 +135,3 @@ class DaskEngine(PartedEngine):
             if changed:
                 self.states = states
             yield result
-
-    def keep(self, taken: Iterable[Future]) -> Parts:
-        items = list(taken)
-        sizes = self.client.gather([submit(self.client, Size.of, item) for item in items])
-        return replace(self.parts, items=items, read=_itself, sizes=sizes)

@@ -60,7 +60,7 @@ def _cut(starts: Tensor) -> Pieces | None:
     ones = torch.ones_like(pieces, dtype=torch.float32)
     return Pieces(cuts, owners, DeviceRows.of(first, pieces, ones))
 
-# %% ../../nbs/engine/16_gather.ipynb #f05a1bf6
+# %% ../../nbs/engine/16_gather.ipynb #65078369
 @dataclass(frozen=True, eq=False)
 class DeviceRows:
     """Compressed rows as tensors: `int32` starts and indices, and `float32` values."""
@@ -94,10 +94,3 @@ class DeviceRows:
     def with_values(self, values: Tensor) -> "DeviceRows":
         """Other values in the same places."""
         return replace(self, values=values)
-
-    def take(self, rows: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The sizes, indices and values of some rows."""
-        sizes = self.starts.diff()[rows]
-        shifts = torch.repeat_interleave(self.starts[rows] - offsets(sizes)[:-1], sizes)
-        entries = shifts + _count_to(len(shifts), shifts)
-        return sizes, self.indices.index_select(0, entries), self.values.index_select(0, entries)

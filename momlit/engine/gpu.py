@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LARGEST_BLOCK', 'room_on', 'block_entries', 'GpuEngine', 'MatrixOnGpu', 'PartsOnGpu']
 
-# %% ../../nbs/engine/19_gpu.ipynb #2ada9c97
+# %% ../../nbs/engine/19_gpu.ipynb #04e09871
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
@@ -17,8 +17,7 @@ from .blocks import Array, Engine, Progress, Result, silent, to_numpy
 from .counts import as_counts, as_weights
 from .device import DeviceBlock, upload, upload_counts
 from .disk import DiskEngine
-from .gather import DeviceRows, offsets
-from .parts import ENTRIES_PER_ROW, Parts, load_block, locate
+from .parts import ENTRIES_PER_ROW, Parts
 from .threads import count_threads
 from ..mixture.model import Indices, Vector
 
@@ -40,7 +39,7 @@ def block_entries(device: torch.device) -> int:
         return LARGEST_BLOCK
     return min(LARGEST_BLOCK, int(torch.cuda.get_device_properties(device).total_memory) // 1000)
 
-# %% ../../nbs/engine/19_gpu.ipynb #bfc32fd7
+# %% ../../nbs/engine/19_gpu.ipynb #602da8b5
 class GpuEngine(Engine):
     """Blocks on `device`, which begin at the rows `starts`. A subclass says where they come from."""
 
@@ -70,6 +69,7 @@ class GpuEngine(Engine):
             self.room += block.size()
         else:
             block = self.load(number)
+            block.first_row = int(self.starts[number])
             block.state = {name: upload(array, self.device) for name, array in waiting.items()}
         result = step(block, *arguments)
         if block.size() <= self.room:
@@ -94,9 +94,6 @@ class GpuEngine(Engine):
             if total > 1:
                 self.progress(stage, number + 1, total)
             yield result
-
-    def subset(self, rows: Indices) -> Engine:
-        return _Subset(self, rows)
 
     def put(self, array: Array) -> Array:
         tensor = array if torch.is_tensor(array) else upload(np.asarray(array), self.device)
@@ -146,7 +143,7 @@ class MatrixOnGpu(GpuEngine):
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:
         return as_counts(self.counts[rows]), self.weights[rows]
 
-# %% ../../nbs/engine/19_gpu.ipynb #b376cdc2
+# %% ../../nbs/engine/19_gpu.ipynb #eed0e7f4
 class PartsOnGpu(GpuEngine):
     """Counts in files. Main memory holds one block at a time."""
 
@@ -169,30 +166,9 @@ class PartsOnGpu(GpuEngine):
         self.states = list(self.disk.states)
 
     def load(self, number: int) -> DeviceBlock:
-        parts, span = self.disk.parts, self.disk.spans[number]
-        block = load_block(span, parts.read, *(parts.items[part] for part in span.parts))
-        indptr, words, counts = block.rows
-        sent = upload_counts(indptr, words, counts, parts.n_words, self.device)
-        return DeviceBlock(sent, parts.n_words, upload(block.weights, self.device))
+        block = self.disk.load(number)
+        sent = upload_counts(*block.rows, block.n_words, self.device)
+        return DeviceBlock(sent, block.n_words, upload(block.weights, self.device))
 
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:
         return self.disk.take(rows)
-
-# %% ../../nbs/engine/19_gpu.ipynb #62160718
-class _Subset(GpuEngine):
-    def __init__(self, whole: GpuEngine, rows: Indices) -> None:
-        self.whole, self.rows = whole, rows
-        n_blocks = -(-len(whole.states) * len(rows) // whole.shape[0])
-        starts = np.arange(n_blocks + 1) * len(rows) // n_blocks
-        super().__init__(np.unique(starts), whole.shape[1], whole.device, whole.threads, None)
-
-    def load(self, number: int) -> DeviceBlock:
-        whole, rows, taken = self.whole, self.rows[slice(*self.starts[number : number + 2])], []
-        for source, some in locate(whole.starts, rows):
-            block, chosen = whole.held.get(source) or whole.load(source), upload(some, self.device)
-            taken.append((*block.rows.take(chosen), block.weights[chosen]))
-        sizes, words, counts, weights = map(torch.cat, zip(*taken, strict=True))
-        return DeviceBlock(DeviceRows.of(offsets(sizes), words, counts), self.shape[1], weights)
-
-    def take(self, rows: Indices) -> tuple[csr_array, Vector]:
-        return self.whole.take(self.rows[rows])

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SparseBlock', 'MemoryEngine']
 
-# %% ../../nbs/engine/07_memory.ipynb #e4334363
+# %% ../../nbs/engine/07_memory.ipynb #0c99749a
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -12,45 +12,45 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from . import kernels
-from .blocks import Array, Block, Engine, Result
+from .blocks import Array, Block, Engine, Result, check_rows
 from .counts import as_counts, as_weights
-from .lanes import LANES
-from .tall import aligned, width_for
+from .simd import LANES
+from .tall import aligned
 from .parts import block_marks, rows_at, useful_threads
 from .threads import count_threads, in_threads
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/engine/07_memory.ipynb #2ad8468d
+# %% ../../nbs/engine/07_memory.ipynb #9c400f55
 def _zeros(rows: int, columns: int) -> Matrix:
-    return aligned(np.zeros, rows, width_for(columns))
+    return aligned(np.zeros, rows, columns + -columns % LANES)
 
 
-def _padded(matrix: Matrix, rows: int) -> Matrix:
-    if matrix.ndim != 2 or len(matrix) != rows:
-        raise ValueError(f"Expected a matrix of {rows:,} rows, but got the shape {matrix.shape}.")
-    if matrix.shape[1] % LANES == 0:
+def _padded(matrix: Matrix, *rows: int, columns: int | None = None) -> Matrix:
+    if check_rows(matrix, *rows, columns=columns).shape[1] % LANES == 0:
         return np.ascontiguousarray(matrix, dtype=np.float32)
     padded = _zeros(*matrix.shape)
     padded[:, : matrix.shape[1]] = matrix
     return padded
 
-# %% ../../nbs/engine/07_memory.ipynb #92aadea8
-_ = len(np.empty(31 * 2**20, dtype=np.uint8))
-
-# %% ../../nbs/engine/07_memory.ipynb #30df140e
+# %% ../../nbs/engine/07_memory.ipynb #7d2ff056
 class SparseBlock(Block):
     """Compressed rows of checked counts, in main memory or in a mapped file."""
 
     def __init__(
-        self, indptr: Indices, words: Indices, counts: Vector, n_words: int, weights: Vector
+        self,
+        indptr: Indices,
+        words: Indices,
+        counts: Vector,
+        n_words: int,
+        weights: Vector,
+        first_row: int = 0,
     ) -> None:
         self.rows = (
             np.asarray(indptr - indptr[0], dtype=np.int64),
             np.ascontiguousarray(words, dtype=np.int32),
             np.ascontiguousarray(counts, dtype=np.float32),
         )
-        self.n_words, self.weights, self.state = n_words, weights, {}
-        self._damped: Block | None = None
+        self.n_words, self.weights, self.first_row, self.state = n_words, weights, first_row, {}
         self.lengths = np.zeros(len(weights))
         filled = np.flatnonzero(np.diff(indptr))
         self.lengths[filled] = np.add.reduceat(self.rows[2], self.rows[0][filled])
@@ -65,25 +65,30 @@ class SparseBlock(Block):
         kernels.transpose_times(*self.rows, _padded(matrix, len(self.lengths)), out)
         return out[:, : matrix.shape[1]]
 
-    def em_pass(
-        self, topics: Array, used: Array, prior: Array, discount: float, steps: int, learn: bool
+    def _operands(self, word_topic: Array, prior: Array) -> tuple[Matrix, Matrix]:
+        alpha = _padded(prior, len(self.lengths), 1, columns=word_topic.shape[1])
+        return _padded(word_topic, self.n_words), alpha
+
+    def fold_in(self, word_topic: Array, prior: Array, steps: int) -> Array:
+        out = _zeros(len(self.lengths), k := word_topic.shape[1])
+        kernels.fold_in(*self.rows, *self._operands(word_topic, prior), steps, out, _zeros(2, k))
+        return out[:, :k]
+
+    def e_step(
+        self, word_topic: Array, prior: Array, steps: int, tolerance: float
     ) -> tuple[Array, Array]:
-        k = topics.shape[1]
-        if not k == used.shape[1] == len(prior):
-            raise ValueError("Topics, shares and prior must have the same number of columns.")
-        fixed = _padded(topics, self.n_words), _padded(prior[None], 1)[0]
-        used, sums = _padded(used, len(self.lengths)), _zeros(self.n_words * learn, k)
-        weights = (self.weights * learn).astype(np.float32)
-        kernels.em_pass(*self.rows, *fixed, weights, discount, steps, used, sums, _zeros(1, k))
-        return used[:, :k], sums[:, :k]
+        k, longest = word_topic.shape[1], np.diff(self.rows[0]).max(initial=0)
+        given = *self._operands(word_topic, prior), steps, tolerance, self.lengths, self.weights
+        by_document, by_word = _zeros(len(self.lengths), k), _zeros(self.n_words, k)
+        room = _zeros(6, k), np.empty(longest + 3, np.float32)
+        kernels.e_step(*self.rows, *given, by_document, by_word, *room)
+        return by_document[:, :k], by_word[:, :k]
 
-    def damped(self) -> Block:
-        if self._damped is None:
-            indptr, words, counts = self.rows
-            self._damped = SparseBlock(indptr, words, np.sqrt(counts), self.n_words, self.weights)
-        return self._damped
+    def squared(self) -> Block:
+        indptr, words, counts = self.rows
+        return SparseBlock(indptr, words, counts * counts, self.n_words, self.weights)
 
-# %% ../../nbs/engine/07_memory.ipynb #6fad902e
+# %% ../../nbs/engine/07_memory.ipynb #a5234f71
 class MemoryEngine(Engine):
     """Sparse or dense counts, shape (n, d), as blocks that threads share out."""
 
@@ -102,7 +107,8 @@ class MemoryEngine(Engine):
             first, last = cuts[number], cuts[number + 1]
             indptr = rows.indptr[first : last + 1]
             part = slice(indptr[0], indptr[-1])
-            return SparseBlock(indptr, rows.indices[part], rows.data[part], d, weights[first:last])
+            arrays = indptr, rows.indices[part], rows.data[part]
+            return SparseBlock(*arrays, d, weights[first:last], first)
 
         self.blocks = list(in_threads(block, range(len(cuts) - 1), threads))
 

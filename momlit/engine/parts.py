@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['BLOCK_ENTRIES', 'ENTRIES_PER_WORD', 'ENTRIES_PER_ROW', 'WORK_PER_ROW', 'Rows', 'Size', 'locate', 'useful_threads',
-           'block_marks', 'rows_at', 'Span', 'Parts', 'load_block', 'PartedEngine']
+           'block_marks', 'rows_at', 'Span', 'Parts', 'join_span', 'PartedEngine']
 
 # %% ../../nbs/engine/11_parts.ipynb #e565495d
 from abc import abstractmethod
@@ -85,7 +85,7 @@ def rows_at(counts: csr_array, marks: Indices) -> Indices:
     """The first row after each amount of work."""
     return np.searchsorted(counts.indptr + WORK_PER_ROW * np.arange(len(counts.indptr)), marks)
 
-# %% ../../nbs/engine/11_parts.ipynb #9352bd1e
+# %% ../../nbs/engine/11_parts.ipynb #6397379f
 def _apply(work: Callable[[Rows, Any], Any], read: Any, item: Any, argument: Any) -> Any:
     return work(read(item), argument)
 
@@ -103,8 +103,9 @@ class Span:
     n_words: int
     scale: float  # brings the parts' own weights to a mean of one
     weights: Vector | None  # takes their place
+    first_row: int
 
-# %% ../../nbs/engine/11_parts.ipynb #62f5cfd2
+# %% ../../nbs/engine/11_parts.ipynb #6fbd0dde
 @dataclass(frozen=True, eq=False)
 class Parts:
     """Counts, shape (n, d), that are kept elsewhere. `read` turns one of the `items` into `Rows`.
@@ -170,17 +171,17 @@ class Parts:
         parts = range(np.searchsorted(starts, first, "right") - 1, np.searchsorted(starts, last))
         ranges = [(max(first - starts[p], 0), min(last, starts[p + 1]) - starts[p]) for p in parts]
         given = None if weights is None else weights[first:last]
-        return Span(list(parts), ranges, self.n_words, self.scale if given is None else 1.0, given)
+        return Span(
+            list(parts), ranges, self.n_words, self.scale if given is None else 1.0, given, first
+        )
 
 
 def _weights(part: Rows) -> Vector:
     return np.ones(part.counts.shape[0]) if part.weights is None else part.weights
 
-# %% ../../nbs/engine/11_parts.ipynb #351ba897
-def load_block(span: Span, read: Callable[[Any], Rows], *items: Any) -> Any:
-    """The `SparseBlock` of a span, from the items of its parts."""
-    from momlit.engine.memory import SparseBlock
-
+# %% ../../nbs/engine/11_parts.ipynb #5cf3e16d
+def join_span(span: Span, read: Callable[[Any], Rows], *items: Any) -> tuple[Any, ...]:
+    """The arguments that make a span's `SparseBlock`, from the items of its parts."""
     sizes, words, counts, weights = [np.zeros(1, np.int64)], [], [], []
     for part, (first, last) in zip(map(read, items), span.ranges, strict=True):
         indptr = part.counts.indptr[first : last + 1]
@@ -188,15 +189,16 @@ def load_block(span: Span, read: Callable[[Any], Rows], *items: Any) -> Any:
         words.append(part.counts.indices[indptr[0] : indptr[-1]])
         counts.append(part.counts.data[indptr[0] : indptr[-1]])
         weights.append(_weights(part)[first:last])
-    return SparseBlock(
+    return (
         np.concatenate(sizes).cumsum(),
         np.concatenate(words, dtype=np.int32),
         np.concatenate(counts, dtype=np.float32),
         span.n_words,
         np.concatenate(weights) * span.scale if span.weights is None else span.weights,
+        span.first_row,
     )
 
-# %% ../../nbs/engine/11_parts.ipynb #8364b25b
+# %% ../../nbs/engine/11_parts.ipynb #c6d0b414
 class PartedEngine(Engine):
     """An engine over `parts`. `progress` hears how far each pass has come."""
 
@@ -207,7 +209,7 @@ class PartedEngine(Engine):
         n_jobs: int | None = -1,
         progress: Progress | None = None,
     ) -> None:
-        self.parts, self.shape, self.passes, self.subject = parts, parts.shape, 0, "the corpus"
+        self.parts, self.shape, self.passes = parts, parts.shape, 0
         self.weights = None if sample_weight is None else as_weights(sample_weight, self.shape[0])
         self.threads = useful_threads(count_threads(n_jobs), parts.entries, parts.n_words)
         self.progress = progress or silent
@@ -217,14 +219,10 @@ class PartedEngine(Engine):
     def open(self) -> None:
         """Plan the blocks."""
 
-    @abstractmethod
-    def keep(self, taken: Iterable[Any]) -> Parts:
-        """New parts from what `parts.start` gave."""
-
     def next_stage(self) -> str:
         """Count a pass, and name it for `progress`."""
         self.passes += 1
-        return f"pass {self.passes} over {self.subject}"
+        return f"pass {self.passes} over the corpus"
 
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:
         parts, nothing = self.parts, Rows(csr_array((0, self.shape[1]), dtype=np.int32))
@@ -233,12 +231,3 @@ class PartedEngine(Engine):
         if self.weights is not None:
             return counts, self.weights[rows]
         return counts, parts.scale * np.concatenate([_weights(part) for part in taken])
-
-    def subset(self, rows: Indices) -> Engine:
-        if self.parts.entries * len(rows) / self.shape[0] < BLOCK_ENTRIES / 2:
-            return super().subset(rows)
-        parts = self.keep(self.parts.start(getitem, locate(self.parts.starts, rows)))
-        weights = None if self.weights is None else self.weights[rows]
-        engine = type(self)(parts, weights, self.threads, self.progress)
-        engine.subject = "a sample"
-        return engine

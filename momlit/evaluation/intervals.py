@@ -63,7 +63,7 @@ def squared_fitting_error(splitter: Splitter, repeats: int) -> Vector:
         errors.append(fitting_error(splitter, normalised(corrected)))
     return np.asarray(np.square(errors[1:]).mean(axis=0))
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #3513c1fc
+# %% ../../nbs/evaluation/11_intervals.ipynb #261b1232
 def assess(
     fitted: Any,
     data: Any,
@@ -97,7 +97,7 @@ def assess(
     scores, weights = zip(*splits, strict=True)
     stability = np.maximum(np.mean(scores, axis=0), np.mean(roomy or scores, axis=0))
     variance = sampling_variance(splitter, np.vstack(weights))
-    if fitted.model == "lda":
+    if fitted.as_model().mixes_topics:
         variance += squared_fitting_error(splitter, 1 + n_resamples // 4)
     angle, reach = _angle(fitted.weights), stdtrit(n_resamples, (1 + level) / 2) * np.sqrt(variance)
     low, high = np.sin(np.clip([angle - reach, angle + reach], 0, np.pi / 2)) ** 2

@@ -85,7 +85,7 @@ def refit(fitted: FittedTopics, k: int, engine: Engine, rng: np.random.Generator
     except TooManyTopics as error:
         return refit(fitted, max(1, min(error.limit, k - 1)), engine, rng)
 
-# %% ../../nbs/evaluation/10_stability.ipynb #fd42ef7f
+# %% ../../nbs/evaluation/10_stability.ipynb #59952882
 class Partners(NamedTuple):
     """What stands for each fitted topic in a refit to the documents of `engine`."""
 
@@ -102,7 +102,7 @@ def find_partners(
     scale, again = _scale(fitted), refit(fitted, k, engine, rng)
     found, weights = reassemble(profiles(fitted), _departures(again, scale), again.weights)
     flat = _unit(((1 / len(scale) - again.weights @ again.topics) * scale)[None].astype(np.float32))
-    smoothing = (found @ flat.T) * (weights * engine.n_tokens < len(scale))[:, None]
+    smoothing = (found @ flat.T) * (weights * engine.statistics.tokens < len(scale))[:, None]
     return Partners(engine, found, own_parts(_unit(found - smoothing * flat)), weights)
 
 # %% ../../nbs/evaluation/10_stability.ipynb #e40b9290
@@ -121,7 +121,7 @@ def _stability(fitted: FittedTopics, one: Partners, other: Partners) -> Vector:
     needed = 3.0 if -mean @ np.log(mean.clip(min=1e-30)) > np.log(100) else SIGNIFICANT
     return np.asarray(np.min([agreement, resemblance, z / needed], axis=0).clip(0, 1))
 
-# %% ../../nbs/evaluation/10_stability.ipynb #11b1fd74
+# %% ../../nbs/evaluation/10_stability.ipynb #1dc4f9a8
 FEWEST_WHOLE, FEWEST_SAMPLED = 40, 1000
 
 
@@ -150,7 +150,10 @@ class Splitter:
                 "These counts have other columns than the model. Pass the fitted ones."
             )
         self.n = n = self.engine.shape[0] if self.parts is None else len(self.parts)
-        self.half = int(min(max(n * tokens / max(self.engine.n_tokens, 1), FEWEST_SAMPLED), n)) // 2
+        self.half = (
+            int(min(max(n * tokens / max(self.engine.statistics.tokens, 1), FEWEST_SAMPLED), n))
+            // 2
+        )
 
     @cached_property
     def room(self) -> int:
@@ -183,7 +186,7 @@ class Splitter:
             one, other = (find_partners(self.fitted, k, engine, self.rng) for engine in engines)
             return _stability(self.fitted, one, other), np.array([one.weights, other.weights])
 
-# %% ../../nbs/evaluation/10_stability.ipynb #54d2972f
+# %% ../../nbs/evaluation/10_stability.ipynb #e889dddb
 def _in_doubt(scores: list[Vector]) -> bool:
     return bool(scores[0].min() < 0.3 if len(scores) == 1 else np.ptp(scores, axis=0).max() > 0.3)
 
@@ -200,7 +203,7 @@ def split_half(
     fitted = as_fitted(fitted)
     tokens = max(2_000_000, 40_000 * fitted.n_topics)
     splitter = Splitter(fitted, data, sample_weight, tokens, n_jobs, random_state)
-    small = splitter.engine.n_tokens * fitted.n_topics <= 2_000_000
+    small = splitter.engine.statistics.tokens * fitted.n_topics <= 2_000_000
     scores = [splitter.split(splitter.room)[0]]
     while len(scores) < 3 and (small or _in_doubt(scores)):
         scores.append(splitter.split(splitter.room)[0])

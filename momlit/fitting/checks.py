@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_request', 'check_memory', 'check_data']
 
-# %% ../../nbs/fitting/13_checks.ipynb #88822704
+# %% ../../nbs/fitting/13_checks.ipynb #3561fb5d
 from bisect import bisect
 from numbers import Integral, Real
 from typing import Any
@@ -14,8 +14,9 @@ from ..decompositions.dispatch import METHODS
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
 from ..engine.resources import free_memory
+from ..models.names import MODELS
 
-# %% ../../nbs/fitting/13_checks.ipynb #af3bc286
+# %% ../../nbs/fitting/13_checks.ipynb #1fb5b783
 def check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:
     """Refuse settings that mean nothing."""
     whole = isinstance(n_topics, Integral) and not isinstance(n_topics, bool)
@@ -23,7 +24,7 @@ def check_request(n_topics: Any, model: str, alpha0: Any, method: str) -> None:
         raise ValueError(
             f'The number of topics must be "auto" or a whole number of at least 1, not {n_topics!r}.'
         )
-    if model not in ("lda", "single", "auto"):
+    if model not in (*MODELS, "auto"):
         raise ValueError(f'The model must be "lda", "single" or "auto", not {model!r}.')
     if alpha0 != "auto" and not (isinstance(alpha0, Real) and 0 < float(alpha0) < np.inf):
         raise ValueError(
@@ -53,10 +54,10 @@ def check_memory(engine: Engine, k: int, decomposes: bool) -> None:
             limit,
         )
 
-# %% ../../nbs/fitting/13_checks.ipynb #9f0eeea6
+# %% ../../nbs/fitting/13_checks.ipynb #4cb3f75f
 def check_data(engine: Engine, n_topics: int | str) -> None:
     """Refuse an empty corpus, and more topics than documents."""
-    documents, _ = engine.census
+    documents = engine.statistics.documents
     if not documents:
         raise ValueError(
             "The corpus is empty: no document has a word. Pass texts or counts with words in them, "

@@ -59,12 +59,12 @@ def sweep(
             break
     return best, tried
 
-# %% ../../nbs/fitting/12_choosing.ipynb #54892ccc
+# %% ../../nbs/fitting/12_choosing.ipynb #528861c3
 SAMPLE_TOKENS, SAMPLE_DOCUMENTS, MOST_TOKENS = 500_000, 1000, 4_000_000
 
 
 def _sample_size(engine: Engine) -> int:
-    length = engine.n_tokens / max(engine.shape[0], 1)
+    length = engine.statistics.tokens / max(engine.statistics.documents, 1)
     return int(np.clip(SAMPLE_DOCUMENTS * length, SAMPLE_TOKENS, MOST_TOKENS))
 
 
@@ -72,9 +72,11 @@ def _best_spectrum(engine: Engine, sample: Spectrum, rng: np.random.Generator) -
     """The spectrum of the whole corpus if that has a gap, or else that of the `sample`."""
     if engine.shape[1] <= FEW_WORDS:
         whole = whole_spectrum(engine, MOST_TOKENS, rng)
-    elif sample.ends and engine.n_tokens > 1.5 * _sample_size(engine):
+    elif sample.ends and engine.statistics.tokens > 1.5 * _sample_size(engine):
         widths = [width for width in WIDTHS[:-1] if width >= sample.rank] + [WIDTHS[-1]]
-        whole = whole_spectrum(engine, int(min(engine.n_tokens / 4, MOST_TOKENS)), rng, widths)
+        whole = whole_spectrum(
+            engine, int(min(engine.statistics.tokens / 4, MOST_TOKENS)), rng, widths
+        )
     else:
         return sample
     return whole if whole.has_gap else sample
@@ -136,7 +138,7 @@ def _as_lists(spectrum: Spectrum) -> dict[str, list[float]]:
         "noise": (SIGNIFICANT * spectrum.errors).tolist(),
     }
 
-# %% ../../nbs/fitting/12_choosing.ipynb #1e0d2379
+# %% ../../nbs/fitting/12_choosing.ipynb #77fbbb82
 def choose(
     engine: Engine,
     n_topics: int | str = "auto",
@@ -161,6 +163,6 @@ def choose(
                 evidence["spectrum"] = _as_lists(spectrum)
                 if spectrum.has_gap:
                     k, evidence["rule"] = spectrum.rank, "spectrum"
-            more = min((200 if k else 1200) // n, int(100_000 // engine.n_tokens))
+            more = min((200 if k else 1200) // n, int(100_000 // engine.statistics.tokens))
             evidence |= _decide([first, *islice(folds, more)], k, model, progress)
     return evidence["n_topics"], evidence["model"], evidence | {"reason": _reason(evidence)}

@@ -3,24 +3,20 @@
 # %% auto #0
 __all__ = ['MOST_WORDS', 'FOLDS', 'split_tokens', 'token_chances', 'hedged_logs', 'Trial', 'make_trials']
 
-# %% ../../nbs/fitting/11_held_out.ipynb #b4499b70
+# %% ../../nbs/fitting/11_held_out.ipynb #dd01d748
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ..decompositions.orthogonal_power import guess_axes
-from ..decompositions.whitening import whitened_tensor
-from ..engine.blocks import silent
 from ..engine.memory import MemoryEngine
-from .axes import find_axes
-from .em import refine_lda
+from .em import run_em, softened
 from .fitted import FittedTopics
 from .inference import infer
-from .single import refine_single
 from .spectrum import ESTIMATOR, WIDTHS, find_spectrum
-from .start import start_from_axes
-from ..mixture.model import Matrix, Seed, Tensor, Vector
+from .start import start_from_whitening
+from ..mixture.model import Matrix, Seed, Vector
+from ..models.names import named_model
 from ..moments.operators import CountMoments
 
 # %% ../../nbs/fitting/11_held_out.ipynb #05f68ea3
@@ -50,7 +46,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(float(mass @ (trust * ratios / (trust * ratios + 1 - trust))), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/11_held_out.ipynb #6334a1ff
+# %% ../../nbs/fitting/11_held_out.ipynb #0a1264cc
 class Trial:
     """Documents to learn from, and others on which to score what was learnt."""
 
@@ -63,27 +59,21 @@ class Trial:
     ) -> None:
         self.training, self.held_out = training, held_out
         self.n_documents = training.shape[0] + held_out.shape[0]
-        self.n_tokens = training.n_tokens + held_out.n_tokens
+        self.n_tokens = training.statistics.tokens + held_out.statistics.tokens
         self.moments = CountMoments(training, ESTIMATOR)
         self.spectrum = find_spectrum(self.moments, held_out, rng, widths)
-        self.core: Tensor = np.empty((0, 0, 0))
         one, other = split_tokens(held_out.counts, rng)  # each half predicts the other
         self.observed = MemoryEngine(vstack([one, other]), n_jobs=held_out.threads)
         self.scored = vstack([other, one], format="csr")
 
     def fit(self, k: int, model: str) -> FittedTopics:
         """Fit k topics to the training documents, or as many as the whitening allows."""
-        whitening = self.spectrum.whitening
-        k = min(k, len(whitening.eigenvalues))
-        if k > len(self.core):
-            self.core = whitened_tensor(self.moments, whitening.leading(max(k, 2 * len(self.core))))
-        first, leading = self.moments.first, whitening.leading(k)
-        guess, alpha0 = guess_axes(leading.backward, first), 0.0 if model == "single" else None
-        axes = find_axes(first @ leading.forward, self.core[:k, :k, :k].copy(), alpha0, guess)
-        start = start_from_axes(self.training.put(leading.backward), axes)
-        if model == "single":
-            return refine_single(self.training, start, silent, anneal=False)
-        return refine_lda(self.training, start, None, silent)
+        leading, engine = self.spectrum.whitening.leading(k), self.training
+        found, start = start_from_whitening(
+            self.moments, leading, self.moments.first, named_model(model)
+        )
+        found, estimate = run_em(engine, found, softened(engine, start))
+        return FittedTopics(estimate.topics(), estimate.weights, model, found.alpha0)
 
     def gains(self, fitted: FittedTopics) -> Vector:
         """Each held-out document's part of the gain. Words unseen in training do not count."""

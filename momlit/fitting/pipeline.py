@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['fit_topics']
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #0f3fc58c
-from dataclasses import replace
+# %% ../../nbs/fitting/15_pipeline.ipynb #88ded5a4
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -12,59 +12,36 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from ..corpus.inputs import as_corpus
-from ..decompositions.auto import choose_method
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine, Progress, silent
 from ..engine.choice import check_device, open_engine
 from ..engine.threads import serial_blas
 from .checks import check_data, check_memory, check_request
-from .pure import by_moments
 from .choosing import choose
-from .concentration import LIMITS
-from .em import refine_lda
+from .em import run_em, softened
 from .fitted import FittedTopics
-from .inference import mean_shares
-from .single import refine_single
-from .start import Start, find_start, start_from_documents
+from .inference import with_mean_shares
+from .other_starts import one_topic, start_by_method, start_from_documents
+from .start import find_start
+from ..models.lda import Lda
+from ..models.model import Estimate, Model
+from ..models.names import named_model
 from ..moments.operators import TooShort
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #7e3a04fc
+# %% ../../nbs/fitting/15_pipeline.ipynb #fe768944
 def _start(
-    engine: Engine, k: int, alpha0: float | None, method: str, rng: np.random.Generator
-) -> Start:
-    try:
-        if k > 1 and method == "auto" and choose_method(k, engine.shape[1]) == "power-orthogonal":
-            return find_start(engine, k, alpha0, rng)
-        return Start.of(by_moments(engine, k, alpha0, method, rng)[0], engine)
-    except (TooManyTopics, TooShort):
-        if method == "auto" and (start := start_from_documents(engine, k)):
-            return start
-        raise
+    engine: Engine, k: int, model: Model, method: str, refine: bool, rng: np.random.Generator
+) -> tuple[Model, Estimate]:
+    if k == 1:
+        return model, one_topic(engine)
+    if method == "auto":
+        with suppress(TooManyTopics, TooShort):
+            return find_start(engine, k, model, rng)
+        if refine and (start := start_from_documents(engine, k)):
+            return model, start
+    return start_by_method(engine, k, model, method, rng)
 
-
-def _fit(
-    engine: Engine,
-    k: int,
-    model: str,
-    alpha0: float | None,
-    method: str,
-    refine: bool,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> FittedTopics:
-    progress("moments", 0, None)
-    alpha0 = 0.0 if model == "single" else alpha0
-    if not refine:
-        found, alpha0 = by_moments(engine, k, alpha0, method, rng)
-        alpha0 = 0.0 if model == "single" else alpha0 or LIMITS[0]
-        fitted = FittedTopics(found.topics, found.weights, model, alpha0)
-        return replace(fitted, weights=mean_shares(fitted, engine))
-    start = _start(engine, k, alpha0, method, rng)
-    if model == "single":
-        return refine_single(engine, start, progress)
-    return refine_lda(engine, start, alpha0, progress)
-
-# %% ../../nbs/fitting/15_pipeline.ipynb #73a87b48
+# %% ../../nbs/fitting/15_pipeline.ipynb #46e11f7c
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -83,26 +60,28 @@ def fit_topics(
     check_request(n_topics, model, alpha0, method)
     asked = {"n_topics": n_topics, "model": model, "alpha0": alpha0, "method": method}
     settings: dict[str, Any] = asked | {"refine": refine, "random_state": random_state}
-    progress, given = progress or silent, None if alpha0 == "auto" else float(alpha0)
+    progress = progress or silent
     check_device(device)
     corpus = None if isinstance(data, Engine) or issparse(data) else as_corpus(data)
     with serial_blas():
         counts, weights = (
             (data, sample_weight) if corpus is None else corpus.training(sample_weight)
         )
-        data = open_engine(counts, weights, device, n_jobs, progress)
-        check_data(data, n_topics)
-        data = data.compact()
-        model = "lda" if model == "auto" and given else model
+        engine = open_engine(counts, weights, device, n_jobs, progress)
+        check_data(engine, n_topics)
+        model = Lda.name if model == "auto" and alpha0 != "auto" else model
         if "auto" in (n_topics, model):
             n_topics, model, settings["evidence"] = choose(
-                data, n_topics, model, random_state=random_state, progress=progress
+                engine, n_topics, model, random_state=random_state, progress=progress
             )
-        check_memory(data, int(n_topics), decomposes=method != "auto" or not refine)
-        rng = np.random.default_rng(random_state)
-        fitted = _fit(data, int(n_topics), model, given, method, refine, rng, progress)
-    order = np.argsort(-fitted.weights, kind="stable")
+        k, rng = int(n_topics), np.random.default_rng(random_state)
+        check_memory(engine, k, decomposes=method != "auto")
+        progress("moments", 0, None)
+        found, estimate = _start(engine, k, named_model(model, alpha0), method, refine, rng)
+        if refine:
+            found, estimate = run_em(engine, found, softened(engine, estimate), progress)
+        estimate = with_mean_shares(engine, found, estimate)
+    order = np.argsort(-estimate.weights, kind="stable")
+    topics, weights = estimate.topics()[order], estimate.weights[order]
     words = (None, None) if corpus is None else (corpus.vocabulary, corpus.settings)
-    return FittedTopics(
-        fitted.topics[order], fitted.weights[order], model, fitted.alpha0, *words, settings=settings
-    )
+    return FittedTopics(topics, weights, model, found.alpha0, *words, settings=settings)

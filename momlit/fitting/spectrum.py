@@ -4,13 +4,13 @@
 __all__ = ['ESTIMATOR', 'SIGNIFICANT', 'WIDTHS', 'FEW_WORDS', 'directions', 'replicate', 'new_parts', 'Spectrum', 'find_spectrum',
            'whole_spectrum']
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #e84e4a1d
+# %% ../../nbs/fitting/10_spectrum.ipynb #0ed1e419
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..decompositions.whitening import Whitening, sketch
+from ..decompositions.whitening import Whitening, whiten_up_to, word_scale
 from ..engine.blocks import Block, Engine, Sums
 from ..engine.memory import MemoryEngine
 from ..mixture.model import Matrix, Vector
@@ -18,20 +18,13 @@ from ..moments.interface import Moments
 from ..moments.operators import CountMoments
 from ..moments.weighting import document_weights
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #baa1c239
+# %% ../../nbs/fitting/10_spectrum.ipynb #68793ad1
 ESTIMATOR = "token-weighted"
 
 
-def directions(moments: Moments, k: int, rng: np.random.Generator, steps: int = 3) -> Whitening:
-    """The whitening for every positive eigenvalue that a sketch for `k` topics finds."""
-    scale = (moments.first + moments.first.mean() / 4) ** -0.5
-    basis, image = sketch(moments, k, scale, rng, steps=steps)
-    values, vectors = np.linalg.eigh(basis.T @ image)
-    positive = np.flatnonzero(values > 1e-6 * values[-1])[::-1]
-    axes = vectors[:, positive] / np.sqrt(values[positive])
-    return Whitening(
-        scale[:, None] * (basis @ axes), image @ axes / scale[:, None], values[positive]
-    )
+def directions(moments: Moments, k: int, rng: np.random.Generator) -> Whitening:
+    """The whitening for `k` topics and some more, as far as their eigenvalues are positive."""
+    return whiten_up_to(moments, k + 10, word_scale(moments.first, 1 / 4), rng, tolerance=0.3)
 
 # %% ../../nbs/fitting/10_spectrum.ipynb #2b347f85
 def _pair_sums(block: Block, w: Matrix) -> Sums:
@@ -96,20 +89,14 @@ class Spectrum:
         ]
         return int(drops.argmax()) + 2 if drops.max(initial=0) > 1.5 else None
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #7283b742
+# %% ../../nbs/fitting/10_spectrum.ipynb #0f10965e
 def _measure(training: Moments, held_out: Engine, k: int, rng: np.random.Generator) -> Spectrum:
-    for steps in 3, 12:
-        whitening = directions(training, k, rng, steps)
-        products, errors = replicate(held_out, whitening.forward)
-        values = whitening.eigenvalues
-        errors += 1e-6 * values[0] / values  # float32 rounding
-        parts = new_parts(products, errors)
-        significant = parts > SIGNIFICANT * errors
-        ends = not significant[k:].any()
-        if not ends or values[significant].min(initial=values[0]) > 3 * values[~significant].max(
-            initial=0
-        ):
-            break
+    whitening = directions(training, k, rng)
+    products, errors = replicate(held_out, whitening.forward)
+    values = whitening.eigenvalues
+    errors += 1e-6 * values[0] / values  # float32 rounding
+    parts = new_parts(products, errors)
+    ends = not (parts > SIGNIFICANT * errors)[k:].any()
     return Spectrum(whitening, parts * values, errors * values, ends)
 
 # %% ../../nbs/fitting/10_spectrum.ipynb #55e76abc

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'ARRAYS', 'save_model', 'ModelFileError', 'model_file', 'load_model']
 
-# %% ../../nbs/fitting/20_storage.ipynb #f64d2c00
+# %% ../../nbs/fitting/20_storage.ipynb #ab5c670f
 import json
 import zipfile
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..engine.resources import free_memory
 from ..files.atomic import FilePath, replacing
 from ..text.settings import TextSettings
 from .fitted import FittedTopics
+from ..models.names import MODELS
 
 # %% ../../nbs/fitting/20_storage.ipynb #96587d0e
 FORMAT, VERSION = "momlit", 2
@@ -45,7 +46,7 @@ def save_model(fitted: FittedTopics, path: FilePath) -> None:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, getattr(fitted, name), allow_pickle=False)
 
-# %% ../../nbs/fitting/20_storage.ipynb #01c57924
+# %% ../../nbs/fitting/20_storage.ipynb #11ace1a1
 def _are_probabilities(array: Any, dimensions: int) -> bool:
     if array.ndim != dimensions or array.dtype.kind != "f" or not array.size:
         return False
@@ -65,7 +66,7 @@ def _fitted(about: dict[str, Any], topics: Any, weights: Any) -> FittedTopics:
         and len(weights) == len(topics)
         and _are_labels(about["vocabulary"], topics.shape[1])
         and _are_labels(about["names"], len(topics))
-        and about["model"] in ("lda", "single")
+        and about["model"] in MODELS
         and 0 <= about["alpha0"] < np.inf
         and isinstance(about["settings"], dict)
     ):

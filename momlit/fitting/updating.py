@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #055fe501
+# %% ../../nbs/fitting/16_updating.ipynb #c8b85ddb
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -20,12 +20,15 @@ from ..text.words import GAP
 from ..engine.blocks import Progress, silent
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
-from .em import refine_lda
+from .checks import check_data
+from .em import run_em
 from .fitted import FittedTopics
 from .pipeline import fit_topics
-from .single import refine_single
+from .inference import with_mean_shares
 from ..mixture.distance import match_topics, total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
+from ..models.model import Estimate
+from ..models.names import named_model
 
 # %% ../../nbs/fitting/16_updating.ipynb #476864b3
 def _reread(corpus: Corpus, words: list[str], text: TextSettings) -> Corpus:
@@ -109,7 +112,7 @@ def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
     order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
     return replace(found, topics=found.topics[order], weights=found.weights[order])
 
-# %% ../../nbs/fitting/16_updating.ipynb #7a04d7be
+# %% ../../nbs/fitting/16_updating.ipynb #8498ddfe
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -129,28 +132,26 @@ def update_topics(
     corpus, k = grown_corpus(fitted, data), fitted.n_topics
     old = normalised(carried_over(fitted, corpus.vocabulary))
     engine = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
+    check_data(engine, 1)
     options = {
         name: fitted.settings[name]
-        for name in ("method", "refine", "random_state")
+        for name in ("alpha0", "method", "refine", "random_state")
         if name in fitted.settings
     }
-    refine, alpha0 = options.get("refine", True), fitted.alpha0 or "auto"
-    found = fitted
+    refine, found = options.get("refine", True), fitted
     if n_new or not refine:
-        found = fit_topics(
-            engine, k + n_new, model=fitted.model, alpha0=alpha0, progress=progress, **options
-        )
-    if not refine:
-        found = _in_old_order(old, found)
-    else:
+        found = fit_topics(engine, k + n_new, model=fitted.model, progress=progress, **options)
+    if refine:
         start = Mixture(old, fitted.weights)
         start = _with_new_themes(start, found) if n_new else start
-        progress = progress or silent
+        model = named_model(fitted.model, options.get("alpha0", "auto"))
+        estimate, new_words = Estimate.of(start.topics, start.weights, engine), not old.any(0).all()
         with serial_blas():
-            if fitted.model == "single":
-                found = refine_single(engine, start, progress, anneal=False)
-            else:
-                found = refine_lda(engine, start, fitted.alpha0, progress)
+            model, estimate = run_em(engine, model, estimate, progress or silent, int(new_words))
+            estimate = with_mean_shares(engine, model, estimate)
+        found = FittedTopics(estimate.topics(), estimate.weights, model.name, model.alpha0)
+    else:
+        found = _in_old_order(old, found)
     settings = {
         name: value
         for name, value in fitted.settings.items()

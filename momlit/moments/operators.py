@@ -3,8 +3,9 @@
 # %% auto #0
 __all__ = ['moment_weights', 'TooShort', 'CountMoments']
 
-# %% ../../nbs/moments/05_operators.ipynb #ae1a4134
-from collections.abc import Callable
+# %% ../../nbs/moments/05_operators.ipynb #a9dede62
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.tall import by_rows, row_slices
 from ..engine.threads import in_threads
+from ..mixture.model import Matrix
 from .interface import Moments
 from .weighting import document_weights
 
@@ -79,7 +81,20 @@ def _core(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
     weighted = moment_weights(block, estimator, 3, total, scores) * scores
     return _symmetric_sum(scores, weighted, 1, parallel=True) / 3, block.transpose_times(weighted)
 
-# %% ../../nbs/moments/05_operators.ipynb #ef0e8bd4
+# %% ../../nbs/moments/05_operators.ipynb #af2b7d7b
+def _keep_scores(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
+    scores = block.times(vectors)
+    weights = moment_weights(block, estimator, 3, total, scores)
+    block.state["scores"] = scores * weights ** (1 / 3)
+    return (block.transpose_times(weights * scores),)
+
+
+def _contract_scores(block: Block, directions: Array) -> Sums:
+    turned = (scores := block.state["scores"]) @ directions
+    turned *= turned
+    return (to_numpy(scores.T @ turned),)
+
+# %% ../../nbs/moments/05_operators.ipynb #31fa4f08
 class TooShort(ValueError):
     """No document has the three words that a third moment needs."""
 
@@ -133,9 +148,25 @@ class CountMoments(Moments):
     def third_core(self, vectors: Array) -> Any:
         v = self.engine.put(vectors)
         core, back = self.sum(_core, self.triples, v)
-        return core - _symmetric_sum(*self.word_terms(v, back), self.threads)
+        return core - _symmetric_sum(v, back - 2 / 3 * self.xw * v, self.threads)
 
-    def word_terms(self, vectors: Array, back: Array) -> tuple[Array, Array]:
-        """The rows V_r and g_r of the sum over words, given `back` = X.T @ (w∘Z)."""
-        back -= 2 / 3 * self.xw * vectors
-        return vectors, back
+    @contextmanager
+    def contraction(self, vectors: Array) -> Iterator[Callable[[Matrix], Matrix]]:
+        """A function from (m, l) columns u to the columns T(·, u, u), where T = M3(V, V, V)."""
+        v = self.engine.put(vectors)
+        g = self.sum(_keep_scores, self.triples or 1, v)[0] - 2 / 3 * self.xw * v
+
+        def contract(directions: Matrix) -> Matrix:
+            u = self.engine.put(directions)
+
+            def words(rows: slice) -> Matrix:
+                vu, gu = v[rows] @ u, g[rows] @ (2 * u)
+                gu *= vu
+                vu *= vu
+                return to_numpy(g[rows].T @ vu + v[rows].T @ gu)
+
+            (documents,) = self.engine.sum(_contract_scores, u)
+            return np.asarray(documents - sum(by_rows(words, v, self.threads)), dtype=np.float64)
+
+        yield contract
+        self.engine.detach("scores")

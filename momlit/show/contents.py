@@ -4,7 +4,7 @@
 __all__ = ['topic_entries', 'searchable_words', 'document_entries', 'shares_here', 'trend_entry', 'stability_entries',
            'settings_entry']
 
-# %% ../../nbs/show/04_contents.ipynb #ba759fd6
+# %% ../../nbs/show/04_contents.ipynb #93ba8330
 import re
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -19,8 +19,6 @@ from ..evaluation.groups import MISSING, OTHER, Groups
 from momlit.evaluation.meaning import (
     find_words,
     labels,
-    ranked_words,
-    spell,
     text_of,
     top_words,
     typical_rows,
@@ -34,23 +32,17 @@ from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
 from .discretion import is_time, shown_id, without_folders
 
-# %% ../../nbs/show/04_contents.ipynb #f8c8ec86
+# %% ../../nbs/show/04_contents.ipynb #2f9c462d
 def _word_rows(fitted: FittedTopics, n_top: int, by: str) -> list[list[list[Any]]]:
-    top = ranked_words(fitted, n_top, by)
-    chances = np.take_along_axis(fitted.topics, top, axis=1)
-    owned = (
-        fitted.weights[:, None] * chances / (fitted.weights @ fitted.topics).clip(min=1e-30)[top]
-    )
-    return [
-        [
-            [word[:40], p, part]
-            for word, p, part in zip(spell(fitted, row), ps, parts, strict=True)
-            if p
-        ]
-        for row, ps, parts in zip(
-            top, chances.round(6).tolist(), owned.round(2).tolist(), strict=True
+    overall, rows = (fitted.weights @ fitted.topics).clip(min=1e-30), []
+    for j, top in enumerate(fitted.ranked_words(n_top, by)):
+        chances = fitted.topics[j, top]
+        owned = fitted.weights[j] * chances / overall[top]
+        cells = zip(
+            fitted.spell(top), chances.round(6).tolist(), owned.round(2).tolist(), strict=True
         )
-    ]
+        rows.append([[word[:40], p, part] for word, p, part in cells if p])
+    return rows
 
 
 def _related(fitted: FittedTopics, roots: Matrix, j: int, others: list[int]) -> list[list[Any]]:
@@ -59,7 +51,7 @@ def _related(fitted: FittedTopics, roots: Matrix, j: int, others: list[int]) -> 
     both = np.minimum(roots[j, own], roots[np.ix_(others, own)])
     shared = [own[top[row[top] > 0]] for row, top in zip(both, top_indices(both, 3), strict=True)]
     pairs = zip(others, shared, strict=True)
-    return [[other, " ".join(spell(fitted, words))[:80]] for other, words in pairs if len(words)]
+    return [[other, " ".join(fitted.spell(words))[:80]] for other, words in pairs if len(words)]
 
 
 def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
@@ -69,15 +61,15 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
     points, radii = layout(alike, fitted.weights)
     turns = np.arctan2(*(points - 0.5).T).argsort().argsort() / fitted.n_topics
     n_top = int(np.clip(10_000 // fitted.n_topics, 10, 50))
-    likely, distinctive = (
-        _word_rows(fitted, n_top, by) for by in ("probability", "distinctiveness")
+    relevant, distinctive = (
+        _word_rows(fitted, n_top, by) for by in ("relevance", "distinctiveness")
     )
     near = neighbours(alike)[:, :4].tolist()
     return [
         {
             "label": label[:120],
             "weight": round(float(fitted.weights[j]), 6),
-            "likely": likely[j],
+            "relevant": relevant[j],
             "distinctive": distinctive[j],
             "near": _related(fitted, roots, j, near[j]),
             "place": np.round([*points[j], radii[j]], 4).tolist(),
@@ -86,13 +78,13 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #13532119
+# %% ../../nbs/show/04_contents.ipynb #742e6a5a
 def searchable_words(fitted: FittedTopics, n_words: int = 10_000) -> list[str]:
     """For each topic, those of the `n_words` commonest words that it uses most, joined by spaces."""
     common = top_indices((fitted.weights @ fitted.topics)[None], n_words)[0]
     owners = (fitted.weights[:, None] * fitted.topics[:, common]).argmax(axis=0)
     return [
-        " ".join(word[:40] for word in spell(fitted, common[owners == j]))
+        " ".join(word[:40] for word in fitted.spell(common[owners == j]))
         for j in range(fitted.n_topics)
     ]
 
@@ -158,7 +150,7 @@ def trend_entry(name: str, groups: Groups, corpus: Corpus, shares: Matrix) -> di
         },
     }
 
-# %% ../../nbs/show/04_contents.ipynb #b3512a22
+# %% ../../nbs/show/04_contents.ipynb #ffcf6d98
 def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str | None]:
     """Each topic's stability and any interval for its weight, and a warning if one is due."""
     table = (
@@ -208,15 +200,16 @@ def settings_entry(fitted: FittedTopics, excerpts: bool = True) -> dict[str, Any
     hidden = ("evidence", "stability", "report", *([] if excerpts else ["input"]))
     fit = _plain_settings({k: v for k, v in fitted.settings.items() if k not in hidden})
     command = fit.pop("command", "")
-    keys = ["alpha0"] * (fitted.model == "lda") + ["method", "refine", "random_state"]
+    model = fitted.as_model()
+    keys = [*model.parameters(), "method", "refine", "random_state"]
     given = {"n_components": fitted.settings.get("n_topics", fitted.n_topics)}
     given |= {key: fitted.settings[key] for key in keys if key in fitted.settings}
     arguments = ", ".join(f"{key}={value!r}" for key, value in given.items())
     return {
         "command": command if excerpts else _discreet(command),
-        "code": f"momlit.{'LDA' if fitted.model == 'lda' else 'SingleTopicModel'}({arguments}).fit(corpus)",
+        "code": f"momlit.{model.estimator}({arguments}).fit(corpus)",
         "reason": (fitted.settings.get("evidence") or {}).get("reason"),
-        "fit": fit | ({"alpha0 used": f"{fitted.alpha0:.3g}"} if fitted.model == "lda" else {}),
+        "fit": fit | {f"{key} used": f"{value:.3g}" for key, value in model.parameters().items()},
         "text": _text_settings(fitted.text.to_dict() if fitted.text else {}),
         "version": version("momlit"),
     }

@@ -4,7 +4,7 @@
 __all__ = ['plot_words', 'plot_weights', 'plot_stability', 'plot_evidence', 'plot_trend', 'plot_categories', 'plot_documents',
            'plot_map']
 
-# %% ../../nbs/show/01_plots.ipynb #ad03a9e5
+# %% ../../nbs/show/01_plots.ipynb #6648d9cf
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -20,7 +20,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from ..evaluation.inputs import as_fitted, check_topic, with_shares
-from ..evaluation.meaning import labels, ranked_words, spell
+from ..evaluation.meaning import labels
 from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import STABLE
 from ..evaluation.table import Table, format_cell
@@ -103,18 +103,18 @@ def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequenc
     _label(ax, "x", columns)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #d55d1f3b
+# %% ../../nbs/show/01_plots.ipynb #bbac4433
 def plot_words(
-    model: Any, topic: int | str, n_top: int = 12, by: str = "probability", ax: Axes | None = None
+    model: Any, topic: int | str, n_top: int = 12, by: str = "relevance", ax: Axes | None = None
 ) -> Axes:
     """Bars for one topic's top words, and a tick for each word's probability in the whole corpus."""
     fitted = as_fitted(model)
     topic = check_topic(fitted, topic)
-    top = ranked_words(fitted, n_top, by)[topic]
+    top = fitted.ranked_words(n_top, by)[topic]
     ax, rows = _axes(ax, len(top), width=4.5), np.arange(len(top))
     ax.barh(rows, fitted.topics[topic, top], color="#9ecae9", label="in this topic")
     ax.plot(fitted.weights @ fitted.topics[:, top], rows, "k|", label="overall")
-    _label(ax, "y", spell(fitted, top))
+    _label(ax, "y", fitted.spell(top))
     ax.set_title(format_cell(_names(fitted)[topic], 50), loc="left", **_plain())
     ax.xaxis.set_major_formatter(FuncFormatter(_percent))
     ax.set_xlabel("probability")

@@ -119,7 +119,7 @@ def _gather(
     skipped = {format_cell(mask_contacts(name), 60): reason for name, reason in listed}
     return {"topics": topics, "trends": trends, "skipped": skipped, "n_empty": int((~known).sum())}
 
-# %% ../../nbs/show/05_report.ipynb #540ddf49
+# %% ../../nbs/show/05_report.ipynb #2b13553d
 def render_report(
     model: Any,
     corpus: Any,
@@ -163,7 +163,7 @@ def render_report(
     page = _template().render(
         **contents,
         title=without_folders(choices.get("title", "")),
-        model=fitted.model,
+        mixes_topics=fitted.as_model().mixes_topics,
         n_documents=n_documents,
         n_read=len(corpus),
         n_words=corpus.shape[1],

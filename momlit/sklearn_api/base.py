@@ -70,7 +70,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #2d2c401a
+# %% ../../nbs/sklearn_api/04_base.ipynb #9b35b210
 class TopicModel(TransformerMixin, _Protocol):
     """What `LDA` and `SingleTopicModel` share."""
 
@@ -79,7 +79,8 @@ class TopicModel(TransformerMixin, _Protocol):
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the topics of a corpus, texts, lists of tokens, a frame, or counts of shape (n, d).
 
-        `sample_weight` has a number for each document, such as a survey's weights. `y` is ignored.
+        `sample_weight` has a number for each document, such as a survey's weights. Whole
+        multiples of the smallest weight count as copies of the document. `y` is ignored.
         """
         options = self.get_params(deep=False) | {"random_state": as_seed(self.random_state)}
         n_topics = options.pop("n_components")

@@ -12,7 +12,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
 from .base import TopicModel
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #08aa4e51
+# %% ../../nbs/sklearn_api/05_models.ipynb #1011609d
 class LDA(TopicModel):
     """Latent Dirichlet allocation: each document is a mixture of topics.
 
@@ -31,7 +31,8 @@ class LDA(TopicModel):
     n_jobs : int
         The number of threads, or -1 for every core.
     random_state : int, generator or None
-        The same seed gives the same topics. None draws a new one for each fit.
+        The same seed gives the same topics, and with the default method any other gives very
+        nearly the same. None draws a new one for each fit.
     verbose : bool or function
         Show progress on standard error, or call a function of (stage, done, total).
     """
@@ -75,10 +76,10 @@ class SingleTopicModel(TopicModel):
 
     _model = "single"
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #1c916b80
+# %% ../../nbs/sklearn_api/05_models.ipynb #ae45fae2
 def as_estimator(fitted: FittedTopics) -> TopicModel:
     """A fitted `LDA` or `SingleTopicModel`, with the parameters that `fitted` records."""
-    model = LDA() if fitted.model == "lda" else SingleTopicModel()
+    model = {kind._model: kind for kind in (LDA, SingleTopicModel)}[fitted.model]()
     recorded = fitted.settings | {"n_components": fitted.settings.get("n_topics", fitted.n_topics)}
     names = recorded.keys() & model.get_params().keys() - {"device", "n_jobs", "verbose"}
     model.set_params(**{name: recorded[name] for name in names})

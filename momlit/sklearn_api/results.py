@@ -59,19 +59,19 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #60ee5f3c
+# %% ../../nbs/sklearn_api/03_results.ipynb #b22bdcca
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
-    def top_words(self, n_top: int = 10, by: str = "probability") -> list[list[str]]:
-        """k lists of words, ranked by "probability" or by "distinctiveness"."""
+    def top_words(self, n_top: int = 10, by: str = "relevance") -> list[list[str]]:
+        """k lists of up to `n_top` words, by "relevance", "probability" or "distinctiveness"."""
         return meaning.top_words(self._fitted, n_top, by)
 
     def labels(self, n_words: int = 3) -> list[str]:
         """A short label for each topic: its name if it has one, or else a few telling words."""
         return meaning.labels(self._fitted, n_words)
 
-    def describe(self, n_top: int = 10, by: str = "probability") -> Table:
+    def describe(self, n_top: int = 10, by: str = "relevance") -> Table:
         """A table of the topics: `topic`, `label`, `weight` and `words`."""
         return meaning.describe(self._fitted, n_top, by)
 

@@ -203,7 +203,7 @@ const folded = (text) => text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").t
 function match(j, term) {
   const topic = topics[j];
   const begins = (text) => ` ${folded(text)}`.includes(/^[a-z\d]/.test(term) ? ` ${term}` : term);
-  const words = [...new Map([...topic.likely, ...topic.distinctive].filter(([word]) => begins(word)))];
+  const words = [...new Map([...topic.relevant, ...topic.distinctive].filter(([word]) => begins(word)))];
   const more = begins(topic.more) ? topic.more.split(" ").filter(begins) : [];
   const quoted = topic.documents.filter((entry) => begins(`${entry.id} ${entry.pieces.join("")}`)).length;
   const named = begins(topic.label) || term === String(j);
@@ -236,7 +236,7 @@ function search() {
 
 // One topic
 
-let ranking = "likely";
+let ranking = "relevant";
 let allWords = false;
 
 function wordHeading(word) {
@@ -250,7 +250,7 @@ function wordHeading(word) {
 
 function wordsCard(j) {
   const body = html("div");
-  const buttons = [["likely", "Likely"], ["distinctive", "Distinctive"]].map(([key, text]) =>
+  const buttons = [["relevant", "Relevant"], ["distinctive", "Distinctive"]].map(([key, text]) =>
     html("button", { type: "button", value: key, onclick: () => draw(key) }, text));
   const more = html("button", { type: "button", class: "more", onclick: () => { allWords = !allWords; draw(ranking); } });
   function draw(key) {

@@ -112,6 +112,14 @@ def test_rare_labels_exact_dates_and_contact_details_stay_out_beside_excerpts():
     assert not re.search(r"Lonely|kim|example\.org|0027\b|\d{4}-\d\d-\d\d", page)
 
 
+@pytest.mark.parametrize("excerpts", [True, False])
+def test_contact_details_among_the_words_are_masked(excerpts):
+    words = ["kim@example.org", "tel7770100027", *TOY_WORDS[2:]]
+    corpus = Corpus.from_counts(toy_counts(N), words)
+    page = render_report(replace(MODEL, vocabulary=words), corpus, excerpts=excerpts)
+    assert "tel•••••" in page and not re.search("kim|7770100027", page)
+
+
 def test_the_settings_list_no_words():
     corpus = Corpus.from_texts(toy_texts(N), extra_stop_words=["secret"], phrases=["hidden name"])
     page = render_report(replace(MODEL, text=corpus.settings), toy_texts(N))

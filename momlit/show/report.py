@@ -85,6 +85,14 @@ def _sample(corpus: Corpus) -> Corpus:
     return corpus[np.sort(np.random.default_rng(0).choice(len(corpus), SAMPLE_SIZE, replace=False))]
 
 
+def _with_masked_words(fitted: FittedTopics) -> FittedTopics:
+    """A mail address or a phone number can be a word, where tokens are given or it touches a letter."""
+    words = fitted.vocabulary and [
+        w if w.isalpha() else mask_contacts(w) for w in fitted.vocabulary
+    ]
+    return replace(fitted, vocabulary=words)
+
+
 def _gather(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -103,13 +111,14 @@ def _gather(
         elif points > MAX_TREND_POINTS:
             skipped[name] = "it would make the file too large"
     charted = {name: groups for name, groups in charted.items() if name not in skipped}
-    topics = topic_entries(fitted)
+    masked = _with_masked_words(fitted)
+    topics = topic_entries(masked)
     known = distinct_words(corpus) > 0
     leads = np.bincount(shares.argmax(axis=1)[known], minlength=len(topics))
     documents = (
         document_entries(fitted, corpus, shares, charted) if excerpts else [[]] * len(topics)
     )
-    more = searchable_words(fitted) if excerpts else [""] * len(topics)
+    more = searchable_words(masked) if excerpts else [""] * len(topics)
     for topic, lead, typical, words in zip(topics, leads.tolist(), documents, more, strict=True):
         topic.update(leads=lead, documents=typical, more=words)
     for topic, share in zip(topics, shares_here(fitted, corpus, shares), strict=False):

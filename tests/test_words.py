@@ -21,7 +21,8 @@ from momlit.text import words as text_words
 from momlit.text.cleaning import clean, cleaned, mend
 from momlit.text.phrases import cut_passages, join_phrases
 from momlit.text.scanning import number_pieces
-from momlit.text.settings import TextSettings, settle, split
+from momlit.text.settings import TextSettings, split
+from momlit.text.settling import settle
 from momlit.text.tokens import LETTER, Tokens, not_gaps, tokens_of
 from momlit.text.words import GAP, USUAL_RULES, _runs, tokenise, words_of
 
@@ -29,6 +30,7 @@ quick = settings(max_examples=150, derandomize=True, deadline=None, database=Non
 SNIPPETS = [*"aBéΣİß'’_+#<>&;@/. \n1北京のカไทยकि", "<b>", "&amp;", "www.", "://", "oven", "\ud800"]
 SNIPPETS += [*"\0w£я〇\u00ad", "'s", "c++", "abcdefgh", "x" * 49]
 SNIPPETS += [*"--..,:%]()I2k", "-\n", "\r\n", "RT @", ".io/", "’s", "IT", "not ", "12"]
+SNIPPETS += ["\nM" + "^A" * 20]
 rules = st.sampled_from([frozenset(), USUAL_RULES, USUAL_RULES | {"tr", "ja", "ar"}])
 texts = st.text() | st.lists(st.sampled_from(SNIPPETS), max_size=30).map("".join)
 NEIGHBOURS = ["not", "very", "a", "good", "phone", "IT", "NOW", "Mac", "7", "not_good", "mac_7", ""]
@@ -96,7 +98,8 @@ def test_texts_in_bulk_have_the_words_of_each_alone(batch, rules, size, n_jobs):
 @quick
 @given(st.lists(texts, max_size=6))
 def test_no_text_that_needs_cleaning_is_missed(batch):
-    expected = [clean(mend(text.replace("\0", "\1"))).encode(errors="replace") for text in batch]
+    legal = [text.encode(errors="replace").decode().replace("\0", "\1") for text in batch]
+    expected = [clean(mend(text)).encode() for text in legal]
     assert cleaned(batch).split(b"\0")[:-1] == expected
 
 

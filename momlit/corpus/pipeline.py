@@ -4,7 +4,7 @@
 __all__ = ['SHARD_SIZE', 'LONG_TEXT', 'LONG_LIST', 'PASSAGE_LENGTH', 'CAPACITY', 'Extent', 'TextShard', 'ListShard',
            'as_vocabulary', 'Options', 'count_shards']
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #e9c5b7fd
+# %% ../../nbs/corpus/04_pipeline.ipynb #4c62eaea
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
@@ -19,16 +19,12 @@ from .counting import count
 from .executor import Executor, Work
 from ..engine.parts import locate
 from ..mixture.model import Indices, Vector
-from momlit.text.settings import (
+from ..text.settings import Document, TextSettings, as_texts, keys_of, split
+from momlit.text.settling import (
     SAMPLE_SIZE,
-    Document,
-    TextSettings,
-    as_texts,
-    keys_of,
     phrase_sample_size,
     phrases_in,
     settle,
-    split,
     spread_sample,
     suited_to,
 )

@@ -80,33 +80,36 @@ def mend(text: str) -> str:
             text = broken.sub(_closed, text)
     return text
 
-# %% ../../nbs/text/00_cleaning.ipynb #219aa2cd
+# %% ../../nbs/text/00_cleaning.ipynb #2911a645
 ENDS_A_HYPHEN = np.isin(np.arange(256), [sign.encode()[-1] for sign in BROKEN])
 
 
 def _signs(joined: bytes) -> np.ndarray:
-    """Where the signs are, and the last letter of each `www`. Most slashes and brackets are none."""
+    """Where `clean` may have work, other than at a line's start. Most slashes and brackets are idle."""
     letters = np.frombuffer(joined, dtype=np.uint8)
     signs, w = np.zeros(len(letters), dtype=bool), letters == ord("w")
     signs[2:] = w[2:] & w[1:-1] & w[:-2]
-    for sign in b"^`&<]/@":
+    for sign in b"&<]/@":
         if sign in joined:
             signs |= letters == sign
     at = signs.nonzero()[0]
-    before = letters.take([at - 1, at - 3, at - 4], mode="clip")
-    in_address = (before[0] == ord(":")) | (before[1:] == ord(".")).any(axis=0)
-    idle = (letters[at] == ord("/")) & ~in_address
-    idle |= (letters[at] == ord("]")) & (letters[at + 1] != ord("("))
+    sign, after, *before = letters.take([at, at + 1, at - 1, at - 3, at - 4], mode="clip")
+    in_address = (before[0] == ord(":")) | (before[1] == ord(".")) | (before[2] == ord("."))
+    idle = (sign == ord("/")) & ~in_address | (sign == ord("]")) & (after != ord("("))
     return np.compress(~idle, at)
 
 
-def _breaks(joined: bytes) -> np.ndarray:
-    """Where a line may end in a hyphen."""
-    letters = np.frombuffer(joined, dtype=np.uint8)
+def _line_ends(joined: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """Where a line may end in a hyphen, and where the next one may be encoded."""
+    letters = np.frombuffer(joined if b"\n" in joined else b"", dtype=np.uint8)
     ends = (letters == ord("\n")).nonzero()[0]
+    before_m = ends[letters[ends + 1] == ord("M")]
+    encoded = (letters.take(before_m + np.arange(2, 8)[:, None], mode="clip") < ord("a")).all(
+        axis=0
+    )
     for blank in b"\r ":
         ends -= letters[ends - 1] == blank
-    return np.compress(ENDS_A_HYPHEN[letters[ends - 1]], ends)
+    return ends[ENDS_A_HYPHEN[letters[ends - 1]]], before_m[encoded]
 
 
 def cleaned(texts: Sequence[str], mending: bool = True) -> bytes:
@@ -114,14 +117,19 @@ def cleaned(texts: Sequence[str], mending: bool = True) -> bytes:
 
     Without `mending`, broken words and the marks of retweets stay.
     """
-    encoded = [text.encode("utf-8", "replace") for text in texts] + [b""]
+    try:
+        encoded = [*map(str.encode, texts), b""]
+    except UnicodeEncodeError:  # half of a surrogate pair
+        return cleaned([text.encode(errors="replace").decode() for text in texts], mending)
     joined = b"\0".join(encoded)
     ends = (np.frombuffer(joined, dtype=np.uint8) == 0).nonzero()[0]
     if len(ends) > len(texts):
         return cleaned([text.replace("\0", "\1") for text in texts], mending)
-    broken = set(ends.searchsorted(_breaks(joined)).tolist() if mending and b"\n" in joined else ())
-    rows = broken.union(ends.searchsorted(_signs(joined)).tolist())
+    broken, attached, signed = (
+        set(ends.searchsorted(places).tolist()) for places in (*_line_ends(joined), _signs(joined))
+    )
+    rows = broken | attached | signed
     for row in rows:
-        text = clean(mend(texts[row]) if row in broken else texts[row], mending)
-        encoded[row] = text.encode("utf-8", "replace")
+        text = mend(texts[row]) if mending and row in broken else texts[row]
+        encoded[row] = clean(text, mending).encode()
     return b"\0".join(encoded) if rows else joined

@@ -11,7 +11,7 @@ from ..engine.compiling import kernel, reads, writes
 from ..mixture.model import Indices
 from .words import byte_table
 
-# %% ../../nbs/text/02_scanning.ipynb #3df83bcb
+# %% ../../nbs/text/02_scanning.ipynb #65ad7c46
 ZERO, ONE, BYTE, HALF, SPACE = map(np.uint64, (0, 1, 8, 32, ord(" ")))
 
 
@@ -23,9 +23,10 @@ def _cut(text: Indices, spelling: Indices, n_texts: int) -> tuple[Indices, Indic
     tokens, texts, last, starts[0] = ONE, ONE, np.uint64(len(text) - 1), 0
     for at in range(np.uint64(len(text))):
         letters[at] = letter = spelling[text[at], text[min(at + ONE, last)]]
-        starts[tokens], offsets[texts] = at + ONE, tokens
+        starts[tokens] = at + ONE
         tokens += np.uint64(letter == SPACE)
-        texts += np.uint64(text[at] == 0)
+        if text[at] == 0:
+            offsets[texts], texts = tokens - ONE, texts + ONE
     return letters, starts[:tokens], offsets
 
 # %% ../../nbs/text/02_scanning.ipynb #b0aaddfe

@@ -158,9 +158,9 @@ def _sort_out(pieces: bytes, rules: Rules) -> tuple[Indices, np.ndarray, bytes, 
     rest = letters[~in_plain].tobytes().decode().split(" ")[:-1]
     return kinds, plain, spelt[in_plain].tobytes(), rest
 
-# %% ../../nbs/text/03_tokens.ipynb #de29fbb4
+# %% ../../nbs/text/03_tokens.ipynb #7491c93b
 def tokens_of(
-    texts: Sequence[str], rules: Rules = USUAL_RULES, n_jobs: int = -1, size: int = 1_000_000
+    texts: Sequence[str], rules: Rules = USUAL_RULES, n_jobs: int = -1, size: int = 2_000_000
 ) -> tuple[Tokens, Indices]:
     """The words and numbers of some texts, and each token's kind. Word 0 is `GAP`."""
     from momlit.text.scanning import expand, number_pieces
@@ -169,7 +169,8 @@ def tokens_of(
         return number_pieces(cleaned(batch, "codes" in rules), cutting(rules))
 
     batches = list(each_chunk(scan, batches_of(texts, size), n_jobs))
-    pieces, common, firsts = number_pieces(b"".join([b"\0", *(b[0][:-1] + b"\0" for b in batches)]))
+    together = b"".join([b"\0", *(pieces[:-1] + b"\0" for pieces, _, _ in batches)])
+    pieces, common, firsts = number_pieces(together)
     kinds, plain, lines, rest = _sort_out(without_possessives(pieces), rules)
     found = each_chunk(partial(words_of, rules=rules), batches_of(rest, 100_000), n_jobs)
     words, *table = number_pieces(lines + "\0".join(chain(*found, [""])).encode())

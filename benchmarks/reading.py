@@ -16,7 +16,8 @@ from common import table, timed
 
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.reading import read_corpus
-from momlit.evaluation import meaning, metrics, trends
+from momlit.analysis import trends
+from momlit.evaluation import meaning, metrics
 from momlit.fitting.inference import infer
 from momlit.fitting.pipeline import fit_topics
 from momlit.show.report import render_report

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from momlit.evaluation.metrics import diversity, hold_out, npmi, perplexity, umass
     from momlit.evaluation.stability import split_half
     from momlit.evaluation.table import Table
-    from momlit.evaluation.trends import shares_across, shares_over
+    from momlit.analysis.trends import shares_across, shares_over
     from momlit.fitting.fitted import FittedTopics
     from momlit.fitting.pipeline import fit_topics
     from momlit.fitting.updating import update_topics
@@ -74,7 +74,7 @@ else:
             "evaluation.intervals": ["assess"],
             "evaluation.stability": ["split_half"],
             "evaluation.table": ["Table"],
-            "evaluation.trends": ["shares_across", "shares_over"],
+            "analysis.trends": ["shares_across", "shares_over"],
             "fitting.fitted": ["FittedTopics"],
             "fitting.pipeline": ["fit_topics"],
             "fitting.updating": ["update_topics"],

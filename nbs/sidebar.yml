@@ -28,11 +28,13 @@ website:
           - auto: fitting/*
       - section: 8. Judging a fit
         contents: evaluation/*
-      - section: 9. Plots and reports
+      - section: 9. Who says what
+        contents: analysis/*
+      - section: 10. Plots and reports
         contents: show/*
-      - section: 10. scikit-learn
+      - section: 11. scikit-learn
         contents: sklearn_api/*
-      - section: 11. The command line
+      - section: 12. The command line
         contents: cli/*
       - benchmarks.ipynb
       - reference.qmd

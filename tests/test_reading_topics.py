@@ -16,13 +16,13 @@ from momlit.corpus.corpus import Corpus
 from momlit.corpus.prepared import write_corpus
 from momlit.corpus.reading import read_corpus
 from momlit.evaluation import metrics
-from momlit.evaluation.columns import read_column
-from momlit.evaluation.groups import group
+from momlit.analysis.columns import read_column
+from momlit.analysis.groups import group
 from momlit.evaluation.meaning import find_words, labels, top_words, typical_documents, word_topics
 from momlit.evaluation.passages import excerpt, locate
 from momlit.evaluation.related import layout, root_excess, similarity
 from momlit.evaluation.table import Table
-from momlit.evaluation.trends import shares_across, shares_over
+from momlit.analysis.trends import shares_across, shares_over
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts

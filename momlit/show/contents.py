@@ -15,7 +15,7 @@ import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..corpus.large import batches
-from ..evaluation.groups import MISSING, OTHER, Groups
+from ..analysis.groups import MISSING, OTHER, Groups
 from momlit.evaluation.meaning import (
     find_words,
     labels,
@@ -27,7 +27,7 @@ from ..evaluation.passages import excerpt
 from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import STABLE, verdict
 from ..evaluation.table import Table, format_cell
-from ..evaluation.trends import document_weights, group_shares
+from ..analysis.trends import document_weights, group_shares
 from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
 from .discretion import is_time, shown_id, without_folders

@@ -15,8 +15,8 @@ import regex
 
 from ..corpus.columns import find_column
 from ..corpus.corpus import Corpus
-from ..evaluation.columns import Column, UnclearDates, read_column
-from ..evaluation.groups import MAX_GROUPS, Groups, are_times, group
+from ..analysis.columns import Column, UnclearDates, read_column
+from ..analysis.groups import MAX_GROUPS, Groups, are_times, group
 from ..evaluation.masking import mask_contacts
 
 # %% ../../nbs/show/03_discretion.ipynb #9611adb8

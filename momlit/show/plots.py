@@ -24,7 +24,7 @@ from ..evaluation.meaning import labels
 from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import STABLE
 from ..evaluation.table import Table, format_cell
-from ..evaluation.trends import GroupShares, shares_by
+from ..analysis.trends import GroupShares, shares_by
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 

@@ -22,11 +22,11 @@ from numpy.typing import ArrayLike
 from ..files.atomic import FilePath, check_kind, replacing
 from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
-from ..evaluation.groups import Groups
+from ..analysis.groups import Groups
 from ..evaluation.inputs import as_fitted, distinct_words, over_words_of, with_shares
 from ..evaluation.masking import mask_contacts
 from ..evaluation.table import format_cell
-from ..evaluation.trends import document_weights
+from ..analysis.trends import document_weights
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 from momlit.show.contents import (

@@ -12,7 +12,8 @@ from sklearn.exceptions import NotFittedError
 
 from ..files.atomic import FilePath, check_kind
 from ..corpus.corpus import Corpus
-from ..evaluation import meaning, trends
+from ..analysis import trends
+from ..evaluation import meaning
 from ..evaluation.naming import renamed
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics

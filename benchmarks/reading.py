@@ -46,10 +46,8 @@ def measure(corpus: Corpus, k: int, n_documents: int | None, repeats: int) -> di
         "NPMI": lambda: metrics.npmi(model.topics, train),
         "Perplexity": lambda: metrics.perplexity(model.topics, observed, scored),
         "Typical documents": lambda: meaning.typical_documents(model, corpus, shares=shares),
-        "Shares over dates": lambda: trends.shares_over(model, corpus, "date", shares=shares),
-        "Shares across regions": lambda: trends.shares_across(
-            model, corpus, "region", shares=shares
-        ),
+        "Shares over dates": lambda: trends.shares_over(model, corpus, "date"),
+        "Shares across regions": lambda: trends.shares_across(model, corpus, "region"),
         "Report, given the shares": lambda: render_report(model, corpus, shares=shares),
         "Report, inferring them": lambda: render_report(model, corpus),
     }

@@ -2,12 +2,13 @@
 
 # %% auto #0
 __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixture', 'SingleTopicModel', 'Table', 'TextSettings',
-           'assess', 'decompose', 'describe', 'diversity', 'documents_for_topics', 'documents_needed', 'error_bound',
-           'estimate_moments', 'exact_moments', 'expected_error', 'fit_topics', 'highlight', 'hold_out', 'load',
-           'matched_error', 'npmi', 'perplexity', 'plot_categories', 'plot_documents', 'plot_evidence', 'plot_map',
-           'plot_stability', 'plot_trend', 'plot_weights', 'plot_words', 'prepare', 'random_mixture', 'read_corpus',
+           'assess', 'correlations', 'decompose', 'describe', 'diversity', 'documents_for_topics', 'documents_needed',
+           'effects', 'error_bound', 'estimate_moments', 'exact_moments', 'expected_error', 'fit_topics', 'highlight',
+           'hold_out', 'load', 'matched_error', 'npmi', 'perplexity', 'plot_categories', 'plot_documents',
+           'plot_effects', 'plot_evidence', 'plot_map', 'plot_predicted', 'plot_stability', 'plot_trend',
+           'plot_weights', 'plot_wording', 'plot_words', 'predicted_shares', 'prepare', 'random_mixture', 'read_corpus',
            'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half', 'typical_documents', 'umass',
-           'update_topics', 'word_topics', 'write_corpus', 'write_report']
+           'update_topics', 'word_topics', 'wording', 'write_corpus', 'write_report']
 
 # %% ../nbs/sklearn_api/99_init.ipynb #5064e4e4
 from typing import TYPE_CHECKING
@@ -27,7 +28,10 @@ if TYPE_CHECKING:
     from momlit.evaluation.metrics import diversity, hold_out, npmi, perplexity, umass
     from momlit.evaluation.stability import split_half
     from momlit.evaluation.table import Table
+    from momlit.analysis.correlations import correlations
+    from momlit.analysis.effects import effects, predicted_shares
     from momlit.analysis.trends import shares_across, shares_over
+    from momlit.analysis.wording import wording
     from momlit.fitting.fitted import FittedTopics
     from momlit.fitting.pipeline import fit_topics
     from momlit.fitting.updating import update_topics
@@ -43,6 +47,7 @@ if TYPE_CHECKING:
     from momlit.moments.dense import DenseMoments
     from momlit.moments.estimators import estimate_moments
     from momlit.moments.exact import exact_moments
+    from momlit.show.effect_plots import plot_effects, plot_predicted, plot_wording
     from momlit.show.highlight import highlight
     from momlit.show.plots import (
         plot_categories,
@@ -74,7 +79,10 @@ else:
             "evaluation.intervals": ["assess"],
             "evaluation.stability": ["split_half"],
             "evaluation.table": ["Table"],
+            "analysis.correlations": ["correlations"],
+            "analysis.effects": ["effects", "predicted_shares"],
             "analysis.trends": ["shares_across", "shares_over"],
+            "analysis.wording": ["wording"],
             "fitting.fitted": ["FittedTopics"],
             "fitting.pipeline": ["fit_topics"],
             "fitting.updating": ["update_topics"],
@@ -90,6 +98,7 @@ else:
             "moments.dense": ["DenseMoments"],
             "moments.estimators": ["estimate_moments"],
             "moments.exact": ["exact_moments"],
+            "show.effect_plots": ["plot_effects", "plot_predicted", "plot_wording"],
             "show.highlight": ["highlight"],
             "show.plots": [
                 "plot_categories",
@@ -118,11 +127,13 @@ _all_ = [
     "Table",
     "TextSettings",
     "assess",
+    "correlations",
     "decompose",
     "describe",
     "diversity",
     "documents_for_topics",
     "documents_needed",
+    "effects",
     "error_bound",
     "estimate_moments",
     "exact_moments",
@@ -136,12 +147,16 @@ _all_ = [
     "perplexity",
     "plot_categories",
     "plot_documents",
+    "plot_effects",
     "plot_evidence",
     "plot_map",
+    "plot_predicted",
     "plot_stability",
     "plot_trend",
     "plot_weights",
+    "plot_wording",
     "plot_words",
+    "predicted_shares",
     "prepare",
     "random_mixture",
     "read_corpus",
@@ -154,6 +169,7 @@ _all_ = [
     "umass",
     "update_topics",
     "word_topics",
+    "wording",
     "write_corpus",
     "write_report",
 ]

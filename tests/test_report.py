@@ -275,7 +275,10 @@ def test_the_keyboard_reaches_everything(open_report):
 def test_the_map_stability_and_trends_show_the_models_numbers(open_report):
     columns = {"stability": [0.1, 0.8, 0.9], "weight_low": [0.1, 0.2, 0.4]}
     table = Table({"topic": [2, 1, 0], "weight_high": [0.3, 0.4, 0.6], **columns})
-    page = open_report(stability=table, shares=np.tile([0.6, 0.3, 0.1], (N, 1)))
+    counts = np.tile(np.rint([600, 300, 100] @ TOY.topics), (N, 1))
+    metadata = {"year": 1990 + np.arange(N) // 10, "region": ["north", "south"] * 60}
+    corpus = Corpus.from_counts(counts, TOY_WORDS, metadata=metadata)
+    page = open_report(corpus=corpus, stability=table)
     expect(page.locator("td.stability")).to_have_text(["0.90", "0.80", "0.10unstable"])
     page.locator("#map circle").nth(1).click()
     expect(page.locator("#topic .facts")).to_contain_text("Size 30.0% (20.0% to 40.0%)")

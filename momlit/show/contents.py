@@ -129,9 +129,9 @@ def shares_here(fitted: FittedTopics, corpus: Corpus, shares: Matrix) -> list[fl
     return mean.round(6).tolist() if np.abs(mean - fitted.weights).max() > enough else []
 
 # %% ../../nbs/show/04_contents.ipynb #392f4996
-def trend_entry(name: str, groups: Groups, corpus: Corpus, shares: Matrix) -> dict[str, Any]:
+def trend_entry(name: str, groups: Groups, fitted: FittedTopics, corpus: Corpus) -> dict[str, Any]:
     """One column's groups, and each topic's share and interval in them."""
-    found = group_shares(shares, groups, document_weights(corpus))
+    found = group_shares(fitted, corpus, groups)
     at = found.positions if len(found.labels) > 2 else None
     dates = at is not None and at.dtype.kind == "M"
     if at is not None and dates:

@@ -6,12 +6,10 @@ __all__ = ['plot_words', 'plot_weights', 'plot_stability', 'plot_evidence', 'plo
 
 # %% ../../nbs/show/01_plots.ipynb #6648d9cf
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 from matplotlib.dates import ConciseDateFormatter
@@ -25,82 +23,19 @@ from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import STABLE
 from ..evaluation.table import Table, format_cell
 from ..analysis.trends import GroupShares, shares_by
-from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
+from .axes import axes_for, chosen_topics, label_side, percent, plain_text, topic_names
 
 # %% ../../nbs/show/01_plots.ipynb #184137ff
-_MORE_SCRIPTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "PingFang SC",
-    "Microsoft YaHei",
-    "Arial Unicode MS",
-)
-
-
-@cache
-def _installed_fonts() -> list[str]:
-    installed = set(font_manager.get_font_names())
-    return [name for name in _MORE_SCRIPTS if name in installed]
-
-
-def _plain() -> dict[str, Any]:
-    """Text properties that show users' words as they are."""
-    return {
-        "parse_math": False,
-        "usetex": False,
-        "family": [*plt.rcParams["font.family"], *_installed_fonts()],
-    }
-
-
-def _percent(share: float, position: int) -> str:
-    return f"{100 * share:g}%"
-
-
-def _axes(ax: Axes | None, rows: int = 12, width: float = 6.5) -> Axes:
-    if ax is None:
-        _, ax = plt.subplots(figsize=(width, 1.1 + 0.19 * max(rows, 5)), layout="constrained")
-        ax.spines[["top", "right"]].set_visible(False)
-    return ax
-
-
-def _label(ax: Axes, side: str, names: Sequence[str]) -> None:
-    """Name the rows ("y") or columns ("x"), or every few of them where all would not fit."""
-    box = ax.get_window_extent()
-    room = 72 / ax.figure.dpi * (box.height if side == "y" else box.width) / len(names)
-    every = int(np.ceil(5.5 / room))
-    shown = [format_cell(name, 36) for name in names[::every]]
-    style: dict[str, Any] = _plain() | {"size": min(9, 0.9 * room * every)}
-    if side == "y":
-        ax.set_yticks(range(0, len(names), every), shown, **style)
-        ax.set_ylim(len(names) - 0.5, -0.5)
-    else:
-        upright = 6 * max(map(len, shown)) > room
-        ax.set_xticks(range(0, len(names), every), shown, rotation=90 * upright, **style)
-    ax.tick_params(side, length=0)  # type: ignore[arg-type]
-
-
-def _names(fitted: FittedTopics) -> list[str]:
-    return [f"{j}  {label}" for j, label in enumerate(labels(fitted))]
-
-
-def _chosen(fitted: FittedTopics, topics: int | str | Sequence[int | str] | None) -> list[int]:
-    if topics is None:
-        return list(range(fitted.n_topics))
-    if not np.size(topics):
-        raise ValueError("Name at least one topic, or pass topics=None for all.")
-    return [check_topic(fitted, j) for j in np.atleast_1d(np.array(topics, dtype=object))]
-
-
 def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequence[str]) -> Axes:
-    ax = _axes(ax, len(rows) + 4, min(16, 4.5 + 0.15 * max(len(columns), 12)))
+    ax = axes_for(ax, len(rows) + 4, min(16, 4.5 + 0.15 * max(len(columns), 12)))
     image = ax.imshow(
         shares, aspect="auto", cmap="Blues", norm=PowerNorm(0.7, vmin=0), interpolation="none"
     )
     bar = ax.inset_axes((1.02, 1 - min(1, 15 / len(rows)), 0.025, min(1, 15 / len(rows))))
-    ax.figure.colorbar(image, cax=bar, label="share", format=FuncFormatter(_percent))
-    _label(ax, "y", rows)
-    _label(ax, "x", columns)
+    ax.figure.colorbar(image, cax=bar, label="share", format=FuncFormatter(percent))
+    label_side(ax, "y", rows)
+    label_side(ax, "x", columns)
     return ax
 
 # %% ../../nbs/show/01_plots.ipynb #bbac4433
@@ -111,12 +46,12 @@ def plot_words(
     fitted = as_fitted(model)
     topic = check_topic(fitted, topic)
     top = fitted.ranked_words(n_top, by)[topic]
-    ax, rows = _axes(ax, len(top), width=4.5), np.arange(len(top))
+    ax, rows = axes_for(ax, len(top), width=4.5), np.arange(len(top))
     ax.barh(rows, fitted.topics[topic, top], color="#9ecae9", label="in this topic")
     ax.plot(fitted.weights @ fitted.topics[:, top], rows, "k|", label="overall")
-    _label(ax, "y", fitted.spell(top))
-    ax.set_title(format_cell(_names(fitted)[topic], 50), loc="left", **_plain())
-    ax.xaxis.set_major_formatter(FuncFormatter(_percent))
+    label_side(ax, "y", fitted.spell(top))
+    ax.set_title(format_cell(topic_names(fitted)[topic], 50), loc="left", **plain_text())
+    ax.xaxis.set_major_formatter(FuncFormatter(percent))
     ax.set_xlabel("probability")
     ax.legend(frameon=False, fontsize=8, loc="best")
     return ax
@@ -125,10 +60,10 @@ def plot_words(
 def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
     """A bar for each topic's weight."""
     fitted = as_fitted(model)
-    ax = _axes(ax, fitted.n_topics)
+    ax = axes_for(ax, fitted.n_topics)
     ax.barh(np.arange(fitted.n_topics), fitted.weights, color="#9ecae9")
-    _label(ax, "y", _names(fitted))
-    ax.xaxis.set_major_formatter(FuncFormatter(_percent))
+    label_side(ax, "y", topic_names(fitted))
+    ax.xaxis.set_major_formatter(FuncFormatter(percent))
     ax.set_xlabel("weight")
     return ax
 
@@ -136,8 +71,8 @@ def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
 def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     """Each topic's weight with its interval, and its stability, from the table of `assess`."""
     fitted = as_fitted(model)
-    topics, stability = _chosen(fitted, list(table["topic"])), table["stability"]
-    ax, rows, names = _axes(ax, len(topics) + 2), np.arange(len(topics)), _names(fitted)
+    topics, stability = chosen_topics(fitted, list(table["topic"])), table["stability"]
+    ax, rows, names = axes_for(ax, len(topics) + 2), np.arange(len(topics)), topic_names(fitted)
     for which, name, colour in (
         (stability >= STABLE, "stable", "C0"),
         (stability < STABLE, "unstable", "C1"),
@@ -157,14 +92,14 @@ def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
                 ax.hlines(
                     rows[which], table["weight_low"][which], table["weight_high"][which], colour
                 )
-    _label(ax, "y", [names[j] for j in topics])
+    label_side(ax, "y", [names[j] for j in topics])
     scores = ax.secondary_yaxis("right")
     shown = ax.get_yticks().astype(int)
     scores.set_yticks(
         shown, [f"{s:.2f}" for s in stability[shown]], size=ax.get_yticklabels()[0].get_fontsize()
     )
     scores.set_ylabel("stability")
-    ax.xaxis.set_major_formatter(FuncFormatter(_percent))
+    ax.xaxis.set_major_formatter(FuncFormatter(percent))
     ax.set(xlabel="weight", xlim=(0, None))
     ax.legend(frameon=False, fontsize=8, ncols=2, loc="lower right", bbox_to_anchor=(1, 1))
     return ax
@@ -179,7 +114,7 @@ def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
         or evidence["rule"] not in evidence
     ):
         raise ValueError('There is no evidence to draw. Fit with n_components="auto".')
-    ax, found = _axes(ax, width=5.5), evidence[evidence["rule"]]
+    ax, found = axes_for(ax, width=5.5), evidence[evidence["rule"]]
     if evidence["rule"] == "sweep":
         ax.plot(found["n_topics"], found["gain"], "o-", ms=4, label="held-out documents")
         ax.set(xlabel="number of topics", ylabel="gain over one topic (nats a word)")
@@ -202,7 +137,7 @@ def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: 
         topics = sorted(topics, key=lambda j: found.share[:, j].argmax())
         return _heat(ax, found.share[:, topics].T, [names[j] for j in topics], found.labels)
     if found.positions is not None and len(found.labels) > 1:
-        ax, axis = _axes(ax, 14), "y"
+        ax, axis = axes_for(ax, 14), "y"
         for j in topics:
             (line,) = ax.plot(
                 found.positions, found.share[:, j], ".-", ms=4, label=format_cell(names[j], 36)
@@ -217,16 +152,16 @@ def _draw_groups(ax: Axes | None, found: GroupShares, names: list[str], topics: 
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         ax.set(ylabel="share", ylim=(0, None))
     else:
-        ax, axis = _axes(ax, round(len(found.labels) * (0.7 + 0.3 * len(topics))) + 2), "x"
+        ax, axis = axes_for(ax, round(len(found.labels) * (0.7 + 0.3 * len(topics))) + 2), "x"
         for place, j in enumerate(topics):
             rows = np.arange(len(found.labels)) + 0.7 * ((place + 0.5) / len(topics) - 0.5)
             (dots,) = ax.plot(found.share[:, j], rows, "o", ms=4, label=format_cell(names[j], 36))
             ax.hlines(rows, found.low[:, j], found.high[:, j], dots.get_color(), lw=1)
-        _label(ax, "y", found.labels)
+        label_side(ax, "y", found.labels)
         ax.set(xlabel="share", xlim=(0, None))
-    getattr(ax, f"{axis}axis").set_major_formatter(FuncFormatter(_percent))
+    getattr(ax, f"{axis}axis").set_major_formatter(FuncFormatter(percent))
     legend = ax.legend(frameon=False, fontsize=8, ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
-    plt.setp(legend.get_texts(), **_plain())
+    plt.setp(legend.get_texts(), **plain_text())
     return ax
 
 
@@ -246,7 +181,7 @@ def plot_trend(
     found = shares_by(
         fitted, documents, column, shares=shares, max_groups=max_groups, day_first=day_first
     )
-    return _draw_groups(ax, found, _names(fitted), _chosen(fitted, topics))
+    return _draw_groups(ax, found, topic_names(fitted), chosen_topics(fitted, topics))
 
 
 def plot_categories(
@@ -264,7 +199,7 @@ def plot_categories(
     found = shares_by(
         fitted, documents, column, as_category=True, shares=shares, max_groups=max_groups
     )
-    return _draw_groups(ax, found, _names(fitted), _chosen(fitted, topics))
+    return _draw_groups(ax, found, topic_names(fitted), chosen_topics(fitted, topics))
 
 # %% ../../nbs/show/01_plots.ipynb #407ea49f
 def plot_documents(
@@ -278,8 +213,8 @@ def plot_documents(
             f"Choose 1 to 300 of the {len(corpus):,} documents, such as corpus[:20], or use plot_trend."
         )
     ax, names, start = (
-        _axes(ax, max(len(corpus), 8), width=8),
-        _names(fitted),
+        axes_for(ax, max(len(corpus), 8), width=8),
+        topic_names(fitted),
         np.zeros(len(corpus)),
     )
     main = np.sort(np.argsort(-shares.sum(axis=0), kind="stable")[:9])
@@ -294,17 +229,17 @@ def plot_documents(
         start += shares[:, j]
     if len(main) < fitted.n_topics:
         ax.barh(range(len(corpus)), 1 - start, left=start, color="0.88", label="other topics")
-    _label(ax, "y", corpus.ids)
+    label_side(ax, "y", corpus.ids)
     for row, j in enumerate(shares.argmax(axis=1)):
         if j not in main and shares[row, j] > 0.3:
-            style: dict[str, Any] = _plain() | {
+            style: dict[str, Any] = plain_text() | {
                 "size": 0.85 * float(ax.get_yticklabels()[0].get_fontsize())
             }
             ax.text(0.99, row, format_cell(names[j], 28), ha="right", va="center", **style)
-    ax.xaxis.set_major_formatter(FuncFormatter(_percent))
+    ax.xaxis.set_major_formatter(FuncFormatter(percent))
     ax.set(xlabel="share", xlim=(0, 1))
     legend = ax.legend(frameon=False, fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
-    plt.setp(legend.get_texts(), **_plain())
+    plt.setp(legend.get_texts(), **plain_text())
     return ax
 
 
@@ -324,7 +259,7 @@ def plot_map(model: Any, ax: Axes | None = None) -> Axes:
         ax.plot(*points[[j, *near[:1]]].T, c="0.8", lw=1, zorder=0)
         ax.add_patch(Circle((x, y), radii[j], fc="#d6e9f7", ec="#6baed6"))
         ax.text(x, y, str(j), ha="center", va="center_baseline", size=size, weight="bold")
-        ax.text(x, y + radii[j] + 0.002, word, ha="center", va="top", size=size, **_plain())
+        ax.text(x, y + radii[j] + 0.002, word, ha="center", va="top", size=size, **plain_text())
     ax.set(xlim=(-0.02, 1.02), ylim=(1.02, -0.02), aspect="equal")
     ax.set_axis_off()
     return ax

@@ -123,7 +123,7 @@ def _gather(
         topic.update(leads=lead, documents=typical, more=words)
     for topic, share in zip(topics, shares_here(fitted, corpus, shares), strict=False):
         topic.update(here=share)
-    trends = [trend_entry(name, groups, corpus, shares) for name, groups in charted.items()]
+    trends = [trend_entry(name, groups, fitted, corpus) for name, groups in charted.items()]
     listed = islice(skipped.items(), 100) if excerpts else ()
     skipped = {format_cell(mask_contacts(name), 60): reason for name, reason in listed}
     return {"topics": topics, "trends": trends, "skipped": skipped, "n_empty": int((~known).sum())}

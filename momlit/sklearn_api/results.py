@@ -12,7 +12,7 @@ from sklearn.exceptions import NotFittedError
 
 from ..files.atomic import FilePath, check_kind
 from ..corpus.corpus import Corpus
-from ..analysis import trends
+from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
 from ..evaluation.naming import renamed
 from ..evaluation.table import Table
@@ -91,6 +91,22 @@ class Results(_Attributes):
     def shares_across(self, documents: Any, column: Any, **options: Any) -> Table:
         """Each topic's share in each category, with intervals. See `momlit.shares_across`."""
         return trends.shares_across(self._fitted, documents, column, **options)
+
+    def effects(self, documents: Any, formula: str, **options: Any) -> Table:
+        """Each term's effect on each topic's share, with intervals and tests. See `momlit.effects`."""
+        return effects.effects(self._fitted, documents, formula, **options)
+
+    def predicted_shares(self, documents: Any, formula: str, along: str, **options: Any) -> Table:
+        """The shares that a formula predicts along one column. See `momlit.predicted_shares`."""
+        return effects.predicted_shares(self._fitted, documents, formula, along, **options)
+
+    def wording(self, documents: Any, column: Any, n_top: int = 10, **options: Any) -> Table:
+        """The words that set each group apart inside each topic. See `momlit.wording`."""
+        return wording.wording(self._fitted, documents, column, n_top, **options)
+
+    def correlations(self, documents: Any) -> Matrix:
+        """The correlations between the documents' true shares, shape (k, k)."""
+        return correlations.correlations(self._fitted, documents)
 
     def rename(self, names: Mapping[Any, str] | Iterable[str]) -> Self:
         """Name some topics, as `{3: "Trade"}`, or all of them, as a list. "" removes a name."""

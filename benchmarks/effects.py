@@ -3,7 +3,8 @@
     python benchmarks/effects.py DATA [--only planted stm speed mixing million] [--trials 100]
 
 The planted corpora come from this file's own generator, and every estimate is made with fitted
-topics. Times are CPU seconds.
+topics. A bias is measured against the estimate with the true topics, which has none and shares the
+luck of the draw. Times are CPU seconds.
 """
 
 import tempfile
@@ -145,8 +146,12 @@ def planted(trials: int) -> None:
             real, shares = term_of(found, "treated").take(two), model.transform(corpus)[:, two]
             treated = np.array(corpus.metadata["treated"]) == 1
             plain = shares[treated].mean(axis=0) - shares[~treated].mean(axis=0)
-            errors.append((real["estimate"] - truth) * np.sign(truth))
-            shrunk.append((plain - truth) * np.sign(truth))
+            known = momlit.FittedTopics(topics, study.means().mean(axis=0))
+            exact = term_of(
+                momlit.effects(known, corpus, "treated + placebo", n_splits=0), "treated"
+            )["estimate"][:2]
+            errors.append((real["estimate"] - exact) * np.sign(truth))
+            shrunk.append((plain - exact) * np.sign(truth))
             covered.append((real["low"] <= truth) & (truth <= real["high"]))
             rejected.append(term_of(found, "placebo")["p"] < 0.05)
         biases = (f"{np.mean(values):+.3f}" for values in (errors, shrunk))
@@ -185,14 +190,19 @@ def against_stm(trials: int) -> None:
         row(study, *(f"{value:.3f}" for value in rmse), *(f"{value:+.3f}" for value in bias))
 
 
-def speed(folder: Path) -> None:
-    counts, labels = load_counts(folder, "bbc")
-    treated, k = (np.array(labels) == labels[0]).astype(int), 20
+def race(counts: csr_array, labels: list[str], k: int = 20) -> tuple[float, float]:
+    treated = (np.array(labels) == labels[0]).astype(int)
     corpus = momlit.Corpus.from_counts(counts, metadata={"treated": treated})
-    ours = timed(lambda: momlit.LDA(n_components=k).fit(corpus).effects(corpus, "treated"), 3).cpu
-    theirs = timed(lambda: by_stm(counts, treated, k)).cpu
-    table("Fit and effects together", "Corpus", "momlit (s)", "STM (s)", "Ratio")
-    row(f"bbc, {len(corpus):,} documents, {k} topics", ours, theirs, f"{theirs / ours:.0f}")
+    ours = timed(lambda: momlit.LDA(n_components=k).fit(corpus).effects(corpus, "treated"), 5)
+    return ours.cpu, timed(lambda: by_stm(counts, treated, k)).cpu
+
+
+def speed(folder: Path) -> None:
+    table("Fit and effects together, with 20 topics", "Corpus", "momlit (s)", "STM (s)", "Ratio")
+    for name, step in (("bbc", 1), ("20newsgroups", 4), ("searchsnippets", 2)):
+        counts, labels = load_counts(folder, name)
+        ours, theirs = race(counts[::step], labels[::step])
+        row(f"{name}, {len(labels[::step]):,} documents", ours, theirs, f"{theirs / ours:.0f}")
 
 
 def mixing_errors(kind: Any, counts: csr_array, labels: np.ndarray, seed: int) -> list[float]:

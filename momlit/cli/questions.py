@@ -76,9 +76,9 @@ class Asking:
             print_json(self.console, rows=rows)
         elif not self.output:
             self.console.clear()
-            print(*map(one_line, repr(table).split("\n")), sep="\n")
-            if len(table) > MAX_SHOWN_ROWS:
-                self.console.note("For all the rows, name a .csv file with -o.")
+            for start in range(0, len(table), MAX_SHOWN_ROWS):  # a longer table hides its middle
+                page = table.take(slice(start, start + MAX_SHOWN_ROWS))
+                print(*map(one_line, repr(page).split("\n")), sep="\n")
 
 # %% ../../nbs/cli/10_questions.ipynb #103ba1f7
 def run_effects(

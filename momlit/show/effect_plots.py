@@ -87,7 +87,9 @@ def plot_predicted(
             (dots,) = ax.plot(part["share"], rows, "o", ms=4, label=name)
             ax.hlines(rows, part["low"], part["high"], dots.get_color(), lw=1)
     if along_axis:
-        ax.set(ylabel="predicted share", ylim=(0, None))
+        highest = max((part["share"].max() for part in parts.values()), default=1)
+        top = min(ax.get_ylim()[1], 2 * highest + 0.02)  # a spline's interval flares at its ends
+        ax.set(ylabel="predicted share", ylim=(0, top))
     else:
         label_side(ax, "y", [format_cell(value) for value in values])
         ax.set(xlabel="predicted share", xlim=(0, None))

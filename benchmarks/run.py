@@ -1,6 +1,6 @@
 """Run the benchmarks, one after another, and write their results for the book's benchmark page.
 
-    python benchmarks/run.py DATA --tweetopic PYTHON [--only lda clustering ...] [--full]
+    python benchmarks/run.py DATA --tweetopic PYTHON --bertopic PYTHON [--only lda ...] [--full]
 
 Leave the machine alone meanwhile. Each part is also a script of its own, whose --help tells how to
 choose single cases. The parts billion and scale run only when named, or with --full: they write
@@ -24,6 +24,7 @@ PRINTERS = {
     "command_line": ("command_line.py DATA", "", ""),
     "decompositions": ("decompositions.py DATA", "", ""),
     "choosing": ("choosing.py DATA", "--only planted real --corpora 30", ""),
+    "embeddings": ("embeddings.py DATA --bertopic BERTOPIC", "", ""),
     "reading": ("reading.py DATA", "--repeats 1", ""),
     "effects": ("effects.py DATA", "", "--trials 400"),
     "billion": ("scale.py LARGE billion", "", ""),
@@ -54,7 +55,7 @@ def run_race(name: str, given: Namespace) -> int:
 def run_printer(name: str, given: Namespace) -> int:
     script, default, full = PRINTERS[name]
     words = f"{script} {full if given.full else default}".split()
-    folders = {"DATA": given.data, "LARGE": given.large}
+    folders = {"DATA": given.data, "LARGE": given.large, "BERTOPIC": given.bertopic}
     text = f"```sh\npython benchmarks/{' '.join(words)}\n```\n"
     with start(*(folders.get(word, word) for word in words), stdout=subprocess.PIPE) as process:
         for line in process.stdout:
@@ -70,10 +71,13 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=parts)
     parser.add_argument("--full", action="store_true", help="the whole grid, which takes hours")
     parser.add_argument("--tweetopic", type=Path, metavar="PYTHON")
+    parser.add_argument("--bertopic", type=Path, metavar="PYTHON")
     parser.add_argument("--large", type=Path, metavar="FOLDER")
     parser.add_argument("--minutes", type=float, help="after these, lda starts no more cases")
     given, failed = parser.parse_args(), []
     chosen = given.only or [part for part in parts if given.full or part not in LARGE]
+    if not given.bertopic and "embeddings" in chosen:
+        parser.error("embeddings needs --bertopic, the Python of an environment that has bertopic")
     if not given.data.is_dir():
         parser.error(f"no such folder: {given.data}")
     if not given.large and set(chosen) & set(LARGE):

@@ -2,15 +2,15 @@
 
 # %% auto #0
 __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixture', 'SingleTopicModel', 'Table', 'TextSettings',
-           'assess', 'correlations', 'decompose', 'describe', 'diversity', 'documents_for_topics', 'documents_needed',
-           'effects', 'error_bound', 'estimate_moments', 'exact_moments', 'expected_error', 'fit_topics', 'highlight',
-           'hold_out', 'load', 'matched_error', 'npmi', 'perplexity', 'plot_categories', 'plot_documents',
-           'plot_effects', 'plot_evidence', 'plot_map', 'plot_predicted', 'plot_stability', 'plot_trend',
-           'plot_weights', 'plot_wording', 'plot_words', 'predicted_shares', 'prepare', 'random_mixture', 'read_corpus',
-           'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half', 'typical_documents', 'umass',
-           'update_topics', 'word_topics', 'wording', 'write_corpus', 'write_report']
+           'TopicModel', 'assess', 'correlations', 'decompose', 'describe', 'diversity', 'documents_for_topics',
+           'documents_needed', 'effects', 'error_bound', 'estimate_moments', 'exact_moments', 'expected_error',
+           'fit_topics', 'highlight', 'hold_out', 'load', 'matched_error', 'npmi', 'perplexity', 'plot_categories',
+           'plot_documents', 'plot_effects', 'plot_evidence', 'plot_map', 'plot_predicted', 'plot_stability',
+           'plot_trend', 'plot_weights', 'plot_wording', 'plot_words', 'predicted_shares', 'prepare', 'random_mixture',
+           'read_corpus', 'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half',
+           'typical_documents', 'umass', 'update_topics', 'word_topics', 'wording', 'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #5064e4e4
+# %% ../nbs/sklearn_api/99_init.ipynb #b565cad5
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
         plot_words,
     )
     from momlit.show.report import write_report
-    from momlit.sklearn_api.models import LDA, SingleTopicModel, load
+    from momlit.sklearn_api.models import LDA, SingleTopicModel, TopicModel, load
 else:
     import lazy_loader as _lazy
 
@@ -111,11 +111,11 @@ else:
                 "plot_words",
             ],
             "show.report": ["write_report"],
-            "sklearn_api.models": ["LDA", "SingleTopicModel", "load"],
+            "sklearn_api.models": ["LDA", "SingleTopicModel", "TopicModel", "load"],
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #00782bf3
+# %% ../nbs/sklearn_api/99_init.ipynb #98c2cdef
 _all_ = [
     "Corpus",
     "DenseMoments",
@@ -126,6 +126,7 @@ _all_ = [
     "SingleTopicModel",
     "Table",
     "TextSettings",
+    "TopicModel",
     "assess",
     "correlations",
     "decompose",

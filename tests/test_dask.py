@@ -99,6 +99,11 @@ def test_weights_and_samples_with_columns_in_chunks(client):
     assert_close(fit_topics(array, 5, **options), fit_topics(COUNTS, 5, **options))
 
 
+def test_embeddings_give_the_topics_in_memory(client):
+    bag = db.from_sequence(TEXTS, npartitions=3)
+    assert_close(*(fit_topics(data, 3, embeddings="static") for data in (bag, TEXTS)))
+
+
 def test_texts_are_counted_as_in_memory(client):
     texts = [None, *TEXTS]
     held = Corpus.from_texts(texts)

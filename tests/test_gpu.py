@@ -120,7 +120,7 @@ def test_choices_agree(device):
 
 
 def test_each_document_can_have_its_own_prior(small_blocks):
-    priors = np.random.default_rng(0).uniform(0.01, 3, (1500, 5))
+    priors = np.random.default_rng(0).uniform(0.01, 3, (1500, 5)).astype(np.float32)
 
     def counts(engine):
         engine.attach("prior", priors)
@@ -131,6 +131,13 @@ def test_each_document_can_have_its_own_prior(small_blocks):
     np.testing.assert_allclose(
         counts(open_engine(X, device="cuda")), counts(MemoryEngine(X)), 1e-3, 1e-4
     )
+
+
+@pytest.mark.parametrize("model", ["lda", "single"])
+def test_embeddings_agree(small_blocks, model):
+    vectors = X @ TRUTH.topics.T + 0.01 * np.random.default_rng(0).standard_normal((1500, 5))
+    corpus = momlit.Corpus.from_counts(X, embeddings=vectors)
+    assert_same_fit(corpus, 5, model=model, embeddings="auto")
 
 
 def test_bursty_text_agrees(device):

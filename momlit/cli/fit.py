@@ -142,7 +142,7 @@ def finish(
         model = shlex.quote(str(folder))
         console.note(f"For tables to open in Excel, run: momlit apply {model} INPUT -o tables.xlsx")
 
-# %% ../../nbs/cli/06_fit.ipynb #10eac390
+# %% ../../nbs/cli/06_fit.ipynb #1cb0efc2
 def run_fit(
     inputs: Sequence[str],
     output: Path | None,
@@ -173,6 +173,11 @@ def run_fit(
         fitted = fit_topics(corpus, progress=console.progress, **fit_options)
         if reason := fitted.settings.get("evidence", {}).get("reason"):
             console.note(reason)
+        if (view := fitted.view) is not None:
+            names = " and ".join(name for name, _ in view.sources)
+            console.note(
+                f"The embeddings ({names}) helped the words, with the strength {view.strength:.0f}."
+            )
         named = inputs if len(inputs) <= 5 else [*inputs[:5], "..."]
         command = as_command(["momlit", "fit", *named], fitting, reading, words, weights=weights)
         settings = fitted.settings | input_settings(source, reading, columns) | {"command": command}

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['app', 'Inputs', 'Model', 'TableFile', 'DayFirst', 'command', 'start', 'computing', 'demo', 'fit', 'prepare', 'apply',
-           'show', 'rename', 'report', 'update', 'effects', 'wording', 'correlations', 'run', 'main']
+           'search', 'show', 'rename', 'report', 'update', 'effects', 'wording', 'correlations', 'run', 'main']
 
 # %% ../../nbs/cli/11_main.ipynb #be426537
 import gc
@@ -226,7 +226,25 @@ def apply(
 
         run_apply(model, inputs, output, keep_columns, reading, running, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #b1e622ce
+# %% ../../nbs/cli/11_main.ipynb #720e031a
+@command('search reviews-topics reviews.csv "they broke my suitcase"')
+def search(
+    *,
+    model: Model,
+    inputs: Inputs,
+    query: Annotated[str, typer.Argument(help="What to look for, in any words.", metavar="QUERY")],
+    count: Annotated[int, option("How many documents.", "-n", "--count", metavar="N", min=1)] = 10,
+    reading: Reading,
+    running: Running,
+    printing: Printing,
+) -> None:
+    """Print the documents that are closest in meaning to a query."""
+    with computing(printing) as console:
+        from momlit.cli.saved import run_search
+
+        run_search(model, inputs, query, count, reading, running, printing, console)
+
+
 @command("show reviews-topics", "show reviews-topics/model.momlit --json")
 def show(*, model: Model, printing: Printing) -> None:
     """Print the topics of a saved model."""

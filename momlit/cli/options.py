@@ -218,7 +218,7 @@ class Words:
         lists = (self.stop_words, self.extra_stop_words, self.phrase_list)
         return [value for value in lists if value and os.path.isfile(value)]
 
-# %% ../../nbs/cli/02_options.ipynb #d6267407
+# %% ../../nbs/cli/02_options.ipynb #79c6d8d0
 @dataclass(frozen=True)
 class Fitting:
     """What to fit."""
@@ -229,6 +229,14 @@ class Fitting:
     model: Annotated[
         Literal["auto", "lda", "single"],
         option("lda mixes topics in a document, and single gives it one.", case_sensitive=False),
+    ] = "auto"
+    embeddings: Annotated[
+        str,
+        option(
+            "Vectors that know what words mean: auto, none, static, or a model's folder or name on "
+            "the Hugging Face hub. Only a name downloads anything.",
+            metavar="SOURCE",
+        ),
     ] = "auto"
     alpha0: Annotated[
         str, option("LDA's concentration: the larger, the more mixed.", metavar="X")
@@ -241,12 +249,14 @@ class Fitting:
 
     def options(self) -> dict[str, Any]:
         """The arguments of `fit_topics`."""
+        keywords = {"auto": "auto", "static": "static", "none": None}
         return {
             "n_topics": number_or_auto(self.topics, "-k", whole=True),
             "model": self.model,
             "alpha0": number_or_auto(self.alpha0, "--alpha0"),
             "method": self.method,
             "refine": not self.no_refine,
+            "embeddings": keywords.get(self.embeddings.lower(), self.embeddings),
             "random_state": self.seed,
         }
 

@@ -4,7 +4,7 @@
 __all__ = ['FILES', 'CELLS_AT_ONCE', 'check_folder', 'document_rows', 'kept_columns', 'streamed_rows', 'save_table',
            'save_results', 'describe_topics', 'topic_lines', 'print_json', 'print_topics']
 
-# %% ../../nbs/cli/04_results.ipynb #52d82ba2
+# %% ../../nbs/cli/04_results.ipynb #b5149e67
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,8 +20,7 @@ from .tables import documents_table, topics_table
 from ..files.spreadsheets import write_csv
 from ..files.atomic import FilePath, check_destination, replacing_all
 from ..corpus.corpus import Corpus
-from ..corpus.large import alongside, batches, counts_of
-from ..engine.choice import open_engine
+from ..corpus.large import alongside, batches
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer_blocks, leading_topics
@@ -46,7 +45,7 @@ def check_folder(folder: Path, inputs: Sequence[FilePath]) -> None:
                 f"{folder / name} is not from an earlier fit. Move it, or use another -o."
             )
 
-# %% ../../nbs/cli/04_results.ipynb #9700bb2f
+# %% ../../nbs/cli/04_results.ipynb #e0e16d3a
 CELLS_AT_ONCE = 1 << 22
 
 
@@ -76,8 +75,8 @@ def streamed_rows(
     """The rows for a corpus of any size, inferred while they are written."""
     tables = (batch.metadata for batch in batches(corpus, texts=False)) if keep_columns else ()
     names = list(dict.fromkeys(name for table in tables if table for name in table.column_names))
-    engine, done = open_engine(counts_of(corpus), **running.options()), 0
-    for batch, shares in alongside(corpus, infer_blocks(fitted, engine)):
+    blocks, done = infer_blocks(fitted, corpus, **running.options()), 0
+    for batch, shares in alongside(corpus, blocks):
         console.progress("writing shares", done := done + len(batch), len(corpus))
         yield from document_rows(batch, shares, kept_columns(batch, names), fitted.names)
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_width', 'bow_matrix', 'Corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #e53b7f5a
+# %% ../../nbs/corpus/09_corpus.ipynb #3875b7ed
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,6 +31,8 @@ from .executor import Executor
 from .pipeline import ListShard, Options, as_vocabulary, count_shards
 from .summary import Summary
 from ..engine.counts import as_counts, as_weights
+from ..mixture.model import Matrix
+from ..text.encoders import unit_rows
 from ..text.settings import Document, TextSettings, Tokenizer, as_texts, folded, keys_of
 from ..text.tokens import offsets_of
 from ..text.vocabulary import Limit, Tally
@@ -38,8 +40,27 @@ from ..text.vocabulary import Limit, Tally
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# %% ../../nbs/corpus/09_corpus.ipynb #6eca6bee
-def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[str, Any]:
+# %% ../../nbs/corpus/09_corpus.ipynb #38c67e1e
+def _as_embeddings(embeddings: ArrayLike, n: int) -> Matrix:
+    try:
+        vectors = np.asarray(embeddings, dtype=np.float32)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"The embeddings must be a table of numbers ({error}).") from error
+    if vectors.ndim != 2 or len(vectors) != n or vectors.shape[1] < 2:
+        raise ValueError(
+            f"The embeddings need a row of two numbers or more for each of the {n:,} documents, "
+            f"but have the shape {vectors.shape}."
+        )
+    if len(bad := np.flatnonzero(~np.isfinite(vectors).all(axis=1))):
+        raise ValueError(
+            f"Row {bad[0]:,} of the embeddings holds NaN or infinity. Use zeros for none."
+        )
+    return unit_rows(vectors).astype(np.float16)
+
+
+def _labels(
+    n: int, ids: Any, metadata: Any, weights: ArrayLike | None, embeddings: ArrayLike | None
+) -> dict[str, Any]:
     ids = range(n) if ids is None else as_list(ids, "ids")
     metadata = None if metadata is None else as_table(metadata)
     for name, rows in (("ids", ids), ("metadata", metadata)):
@@ -52,7 +73,8 @@ def _labels(n: int, ids: Any, metadata: Any, weights: ArrayLike | None) -> dict[
             raise ValueError(f"The weights must be numbers ({error}).") from error
         as_weights(weights, n)
     ids = list(map(repr if isinstance(ids, range) else id_text, ids))
-    return {"ids": ids, "metadata": metadata, "weights": weights}
+    vectors = None if embeddings is None else _as_embeddings(embeddings, n)
+    return {"ids": ids, "metadata": metadata, "weights": weights, "embeddings": vectors}
 
 # %% ../../nbs/corpus/09_corpus.ipynb #17dfc79f
 def _int32(counts: Any) -> csr_array:
@@ -88,7 +110,7 @@ def bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of([*map(len, rows)])), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #fa3bfccb
+# %% ../../nbs/corpus/09_corpus.ipynb #e859681b
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Counted):
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -103,6 +125,7 @@ class Corpus(Counted):
     metadata: "pa.Table | None" = None
     settings: TextSettings | None = None
     documents: list[Document] | None = None
+    embeddings: Matrix | None = None  # the user's own, shape (n, m), scaled to length one
 
     @classmethod
     def from_texts(
@@ -122,6 +145,7 @@ class Corpus(Counted):
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
         weights: ArrayLike | None = None,
+        embeddings: ArrayLike | None = None,
         vocabulary: Sequence[str] | None = None,
         settings: TextSettings | None = None,
         n_jobs: int = -1,
@@ -134,6 +158,7 @@ class Corpus(Counted):
         from passages of at most `passage_length` words, and still describes whole documents.
         "auto" means 200 if the documents are long, and None never cuts them. Text that recurs across
         documents, such as a footer or a copy, is learnt from once, unless you `keep_repeats`.
+        `embeddings`, shape (n, m), are vectors of your own for the documents.
         A fitted model's `vocabulary` and `settings` take the place of all these options.
         """
         if is_table(texts):
@@ -143,7 +168,7 @@ class Corpus(Counted):
             documents = [as_document(cell) for cell in documents]
         if not documents and vocabulary is None:
             raise ValueError("The corpus is empty: there are no documents to count.")
-        labels = _labels(len(documents), ids, metadata, weights)
+        labels = _labels(len(documents), ids, metadata, weights, embeddings)
         limits = {"min_df": min_df, "max_df": max_df, "max_features": max_features}
         stopped = {"stop_words": stop_words, "extra_stop_words": extra_stop_words}
         terms = {"stem": stem, "phrases": phrases, "tokenizer": tokenizer}
@@ -194,13 +219,14 @@ class Corpus(Counted):
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
         weights: ArrayLike | None = None,
+        embeddings: ArrayLike | None = None,
     ) -> "Corpus":
         """Wrap sparse or dense counts, shape (n, d), and the words of their d columns."""
         rows = _int32(counts)
         words = None if vocabulary is None else as_vocabulary(vocabulary)
         if words is not None:
             check_width(rows.shape, len(words))
-        labels = _labels(rows.shape[0], ids, metadata, weights)
+        labels = _labels(rows.shape[0], ids, metadata, weights, embeddings)
         return cls(counts=rows, summary=Summary.of(rows), vocabulary=words, **labels)
 
     @classmethod
@@ -222,15 +248,17 @@ class Corpus(Counted):
         if self.documents is not None and self.settings is not None:
             settings = settings or replace(self.settings, stop_words=frozenset())
             function = settings.function or self.settings.function
-            return Corpus.from_texts(
+            again = Corpus.from_texts(
                 self.documents, vocabulary=words, settings=settings, tokenizer=function, **labels
             )
+            return replace(again, embeddings=self.embeddings)
         own = self.vocabulary
         if settings is not None and settings.tokenizer == "standard":
             own = folded(own, settings)
         rules = settings or TextSettings()
         totals = self.counts.sum(axis=0, dtype=np.int64)
         counted = count(Tally(own, keys_of(own, rules), totals, [self.counts]), words, rules)
+        labels["embeddings"] = self.embeddings
         return Corpus(vocabulary=list(words), settings=settings, **(vars(counted) | labels))
 
     @cached_property
@@ -249,7 +277,10 @@ class Corpus(Counted):
         documents = None if self.documents is None else [self.documents[row] for row in rows]
         metadata = None if self.metadata is None else self.metadata.take(rows)
         ids = [self.ids[row] for row in rows]
-        return select(self, rows, ids=ids, documents=documents, metadata=metadata)
+        vectors = None if self.embeddings is None else self.embeddings[rows]
+        return select(
+            self, rows, ids=ids, documents=documents, metadata=metadata, embeddings=vectors
+        )
 
     def __repr__(self) -> str:
         n, d = self.shape

@@ -229,7 +229,7 @@ def _table_of(corpus: Corpus) -> pa.Table:
     columns = [pa.array(corpus.ids, pa.string()), texts, *others.columns]
     return pa.table(columns, ["id", "text", *others.column_names])
 
-# %% ../../nbs/corpus/12_prepared.ipynb #135d9bf1
+# %% ../../nbs/corpus/12_prepared.ipynb #69849878
 def write_corpus(
     blocks: Any, path: FilePath, vocabulary: Sequence[str] | None = None
 ) -> LargeCorpus:
@@ -246,6 +246,10 @@ def write_corpus(
     with drafting(path) as draft:
         for block in blocks:
             corpus = block if isinstance(block, Corpus) else Corpus.from_counts(block, vocabulary)
+            if corpus.embeddings is not None:
+                raise ValueError(
+                    "A prepared corpus cannot hold embeddings. Fit this one in memory."
+                )
             texts, bare = bool(corpus.documents), corpus is not block
             this = (
                 corpus.shape[1],

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['Array', 'Sums', 'Result', 'Progress', 'namespace', 'to_numpy', 'like', 'Block', 'check_rows', 'Statistics',
-           'sample_rows', 'add_sums', 'Engine', 'silent']
+           'sample_rows', 'add_sums', 'attach_rows', 'Engine', 'silent']
 
 # %% ../../nbs/engine/05_blocks.ipynb #a94133f3
 import sys
@@ -135,7 +135,7 @@ def _content_keys(block: Block, codes: Array) -> Indices:
         keys = keys * np.uint64(0x9E3779B97F4A7C15) + column.astype(np.uint64)
     return np.where((to_numpy(block.lengths) > 0) & (weights > 0), keys | np.uint64(1), 0)
 
-# %% ../../nbs/engine/05_blocks.ipynb #dfe11b97
+# %% ../../nbs/engine/05_blocks.ipynb #d87580f8
 Result = TypeVar("Result")
 
 
@@ -147,8 +147,9 @@ def add_sums(total: Sums, part: Sums) -> Sums:
     return tuple(sums)
 
 
-def _attach(block: Block, name: str, array: np.ndarray) -> Sums:
-    own = np.array(array[block.first_row : block.first_row + len(block.lengths)], np.float32)
+def attach_rows(block: Block, name: str, array: np.ndarray, first_row: int = 0) -> Sums:
+    """Give a block its own rows of `array`, which begins at the corpus's `first_row`."""
+    own = np.asarray(array[block.first_row - first_row :][: len(block.lengths)])
     block.state[name] = namespace(block.lengths).asarray(own, device=block.lengths.device)
     return ()
 
@@ -157,7 +158,7 @@ def _detach(block: Block, name: str) -> Sums:
     del block.state[name]
     return ()
 
-# %% ../../nbs/engine/05_blocks.ipynb #c9d3ebfe
+# %% ../../nbs/engine/05_blocks.ipynb #06589e61
 class Engine(ABC):
     """A corpus as a sequence of blocks, wherever they are."""
 
@@ -175,7 +176,7 @@ class Engine(ABC):
 
     def attach(self, name: str, array: np.ndarray) -> None:
         """Give each block its rows of `array`, shape (n, m), as `state[name]`."""
-        self.sum(_attach, name, check_rows(array, self.shape[0]))
+        self.sum(attach_rows, name, check_rows(array, self.shape[0]))
 
     def detach(self, name: str) -> None:
         """Free `state[name]` in every block."""

@@ -3,18 +3,19 @@
 # %% auto #0
 __all__ = ['size_of_fields', 'DaskEngine']
 
-# %% ../../nbs/engine/15_distributed.ipynb #8ead4914
+# %% ../../nbs/engine/15_distributed.ipynb #12a01fc4
 from collections import UserDict
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from functools import partial, reduce
+from itertools import pairwise
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from dask.sizeof import sizeof
 
-from .blocks import Result, Sums, add_sums
+from .blocks import Result, Sums, add_sums, attach_rows, check_rows
 from .cluster import Future, in_order, share, submit, tree, watch
 from .memory import SparseBlock
 from .parts import PartedEngine, Rows, Span, join_span, useful_threads
@@ -81,7 +82,7 @@ def size_of_fields(held: Any) -> int:
     """The bytes in the fields of a dataclass."""
     return int(sum(map(sizeof, vars(held).values())))
 
-# %% ../../nbs/engine/15_distributed.ipynb #782b8639
+# %% ../../nbs/engine/15_distributed.ipynb #fba7d558
 class DaskEngine(PartedEngine):
     """Counts in parts, as blocks on the workers of `parts.client`."""
 
@@ -101,6 +102,7 @@ class DaskEngine(PartedEngine):
                 places[number * len(places) // len(shards)],
             )
             self.shards.append(submit(self.client, work, *items, near=place))
+        self.starts = [*(spans[shard[0]].first_row for shard in shards), self.shape[0]]
         self.states: Sequence[Future | None] = [None] * len(shards)
         watch(self.client, self.shards, "loading blocks", self.progress)
 
@@ -113,6 +115,17 @@ class DaskEngine(PartedEngine):
             near = list(holders.get(last.key, ()))
             states.append(submit(client, _run, call, add, before, shard, near=near))
         return [submit(client, getitem, state, 0) for state in states], states
+
+    def attach(self, name: str, array: np.ndarray) -> None:
+        """As for every engine, but each shard is sent only its own rows."""
+        check_rows(array, self.shape[0])
+        calls = [(attach_rows, (name, np.asarray(array[a:b]), a)) for a, b in pairwise(self.starts)]
+        states = [
+            submit(self.client, _run, share(self.client, call), True, before, shard)
+            for call, before, shard in zip(calls, self.states, self.shards, strict=True)
+        ]
+        watch(self.client, states, "sending arrays", self.progress)
+        self.states = states
 
     def sum(self, step: Callable[..., Sums], *arguments: Any) -> Sums:
         outputs, states = self._start((step, arguments), add=True)

@@ -32,7 +32,7 @@ def sampling_variance(splitter: Splitter, weights: Matrix) -> Vector:
     moves = _angle(weights) - _angle(splitter.fitted.weights)
     return np.asarray(splitter.half / (splitter.n - splitter.half) * (moves**2).mean(axis=0))
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #0d2a0aa9
+# %% ../../nbs/evaluation/11_intervals.ipynb #e852b299
 LONGEST = 10_000  # tokens in a simulated document: more would add only cost
 
 
@@ -41,8 +41,8 @@ def fitting_error(splitter: Splitter, planted: Vector) -> Vector:
     fitted, rng = splitter.fitted, splitter.rng
     if not (halves := splitter.halves()):
         return np.zeros(fitted.n_topics)
-    lengths = np.concatenate([counts.sum(axis=1) for counts, _ in halves]).clip(max=LONGEST)
-    weights = np.concatenate([weights for _, weights in halves])
+    lengths = np.concatenate([counts.sum(axis=1) for counts, _, _ in halves]).clip(max=LONGEST)
+    weights = np.concatenate([weights for _, weights, _ in halves])
     truth = Mixture(fitted.topics, planted)
     documents, topics, words = simulate_tokens(truth, lengths, fitted.alpha0, rng)
     drawn = np.bincount(topics, (weights / lengths.clip(min=1))[documents], fitted.n_topics)

@@ -3,9 +3,10 @@
 # %% auto #0
 __all__ = ['top_words', 'labels', 'describe', 'typical_rows', 'text_of', 'typical_documents', 'find_words', 'word_topics']
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #156a1bd3
+# %% ../../nbs/evaluation/05_meaning.ipynb #d9ef6497
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -137,7 +138,7 @@ def find_words(fitted: FittedTopics, text: str, words: Sequence[str]) -> list[Sp
     numbers = list(forms.values())
     return [span._replace(word=numbers[span.word]) for span in locate(text, list(forms))]
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #88efb900
+# %% ../../nbs/evaluation/05_meaning.ipynb #6d60f20c
 def _as_documents(document: Any) -> Any:
     """One text, list of tokens, bag of words or row of counts, as a collection of one."""
     if isinstance(document, Corpus) or getattr(document, "ndim", 1) == 2:
@@ -148,7 +149,10 @@ def _as_documents(document: Any) -> Any:
 def word_topics(model: Any, document: Any) -> Table:
     """Each known word of one document, with its likeliest `topic` and that topic's `probability`."""
     fitted = as_fitted(model)
-    corpus, shares = with_shares(fitted, _as_documents(document))
+    corpus = over_words_of(fitted, _as_documents(document))
+    if fitted.view and not fitted.view.sources and corpus.embeddings is None:
+        fitted = replace(fitted, view=None)  # a bare text, which the words alone can explain
+    corpus, shares = with_shares(fitted, corpus)
     if len(corpus) != 1:
         raise ValueError("Pass one document at a time.")
     columns, counts = corpus.counts.indices, corpus.counts.data

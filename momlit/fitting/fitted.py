@@ -3,8 +3,8 @@
 # %% auto #0
 __all__ = ['RANKINGS', 'top_indices', 'FittedTopics']
 
-# %% ../../nbs/fitting/01_fitted.ipynb #cfc8d7bc
-from dataclasses import dataclass, field
+# %% ../../nbs/fitting/01_fitted.ipynb #18407895
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 from ..mixture.model import Indices, Matrix, Vector
 from ..models.model import Model
 from ..models.names import named_model
+from ..models.view import View
 from ..text.settings import TextSettings
 
 # %% ../../nbs/fitting/01_fitted.ipynb #5bdefb7c
@@ -29,7 +30,7 @@ def top_indices(scores: Matrix, n_top: int) -> Indices:
 # %% ../../nbs/fitting/01_fitted.ipynb #e989b590
 RANKINGS = {"relevance": 0.4, "probability": 0.0, "distinctiveness": 2 / 3}
 
-# %% ../../nbs/fitting/01_fitted.ipynb #dfddeaa1
+# %% ../../nbs/fitting/01_fitted.ipynb #3dfd47de
 @dataclass(frozen=True, eq=False)
 class FittedTopics:
     """The result of a fit, the heaviest topic first."""
@@ -42,6 +43,7 @@ class FittedTopics:
     text: TextSettings | None = None  # how texts became counts
     names: list[str] | None = None  # the user's own, one for each topic
     settings: dict[str, Any] = field(default_factory=dict)  # plain values that repeat the fit
+    view: View | None = None  # the topics as embeddings, if the fit used any
 
     @property
     def n_topics(self) -> int:
@@ -49,8 +51,13 @@ class FittedTopics:
         return len(self.weights)
 
     def as_model(self) -> Model:
-        """The model as an object, with its parameters as they were fitted."""
+        """The model of the words as an object, with its parameters as they were fitted."""
         return named_model(self.model, self.alpha0)
+
+    def in_order(self, order: Indices) -> "FittedTopics":
+        """The same topics, which have no names yet, in another order."""
+        view = self.view and self.view.in_order(order)
+        return replace(self, topics=self.topics[order], weights=self.weights[order], view=view)
 
     def ranked_words(self, n_top: int = 10, by: str = "relevance") -> list[Indices]:
         """For each topic, the columns of up to `n_top` words, the best first."""

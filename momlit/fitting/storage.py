@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['FORMAT', 'VERSION', 'ARRAYS', 'save_model', 'ModelFileError', 'model_file', 'load_model']
 
-# %% ../../nbs/fitting/20_storage.ipynb #ab5c670f
+# %% ../../nbs/fitting/20_storage.ipynb #73335b40
 import json
 import zipfile
 from pathlib import Path
@@ -16,8 +16,9 @@ from ..files.atomic import FilePath, replacing
 from ..text.settings import TextSettings
 from .fitted import FittedTopics
 from ..models.names import MODELS
+from ..models.view import View
 
-# %% ../../nbs/fitting/20_storage.ipynb #96587d0e
+# %% ../../nbs/fitting/20_storage.ipynb #353f2a3a
 FORMAT, VERSION = "momlit", 2
 ARRAYS = ("topics", "weights")
 
@@ -39,6 +40,7 @@ def save_model(fitted: FittedTopics, path: FilePath) -> None:
         "settings": fitted.settings,
         "text": fitted.text and fitted.text.to_dict(),
         "vocabulary": fitted.vocabulary,
+        "view": fitted.view and vars(fitted.view),
     }
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(about, default=_plain))
@@ -46,7 +48,7 @@ def save_model(fitted: FittedTopics, path: FilePath) -> None:
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, getattr(fitted, name), allow_pickle=False)
 
-# %% ../../nbs/fitting/20_storage.ipynb #11ace1a1
+# %% ../../nbs/fitting/20_storage.ipynb #ffea0510
 def _are_probabilities(array: Any, dimensions: int) -> bool:
     if array.ndim != dimensions or array.dtype.kind != "f" or not array.size:
         return False
@@ -57,6 +59,18 @@ def _are_labels(labels: Any, count: int) -> bool:
     return labels is None or (
         isinstance(labels, list) and len(labels) == count and set(map(type, labels)) == {str}
     )
+
+
+def _view(saved: dict[str, Any], k: int) -> View:
+    centre, sums = (np.array(saved[name], dtype=np.float64) for name in ("centre", "sums"))
+    sources = tuple((str(name), str(fingerprint)) for name, fingerprint in saved["sources"])
+    strength = float(saved["strength"])
+    if (
+        sums.shape != (k, *centre.shape)
+        or not np.isfinite([centre.sum(), sums.sum(), strength]).all()
+    ):
+        raise ValueError("The view does not agree with the topics.")
+    return View(centre, sums, strength, sources)
 
 
 def _fitted(about: dict[str, Any], topics: Any, weights: Any) -> FittedTopics:
@@ -73,7 +87,8 @@ def _fitted(about: dict[str, Any], topics: Any, weights: Any) -> FittedTopics:
         raise ValueError("The parts of the model do not agree.")
     text = None if about["text"] is None else TextSettings.from_dict(about["text"])
     parts = {name: about[name] for name in ("model", "alpha0", "vocabulary", "names", "settings")}
-    return FittedTopics(topics, weights, text=text, **parts)
+    view = _view(about["view"], len(topics)) if about.get("view") else None
+    return FittedTopics(topics, weights, text=text, view=view, **parts)
 
 # %% ../../nbs/fitting/20_storage.ipynb #ff0d247d
 class ModelFileError(ValueError):

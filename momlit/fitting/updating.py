@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #c8b85ddb
+# %% ../../nbs/fitting/16_updating.ipynb #3b89de59
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..corpus.corpus import Corpus
+from ..corpus.embeddings import has_texts, training_vectors
 from ..corpus.inputs import as_corpus
 from ..corpus.large import LargeCorpus
 from ..text.settings import TextSettings, folded, keys_of
@@ -23,21 +24,23 @@ from ..engine.threads import serial_blas
 from .checks import check_data
 from .em import run_em
 from .fitted import FittedTopics
-from .pipeline import fit_topics
-from .inference import with_mean_shares
+from .pipeline import fit_engine
+from .inference import as_fitted_topics, attach_vectors
 from ..mixture.distance import match_topics, total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 from ..models.model import Estimate
 from ..models.names import named_model
+from ..models.view import WithView
 
-# %% ../../nbs/fitting/16_updating.ipynb #476864b3
+# %% ../../nbs/fitting/16_updating.ipynb #291fc784
 def _reread(corpus: Corpus, words: list[str], text: TextSettings) -> Corpus:
     """`corpus`, whose columns are `words`, as other settings would have counted it."""
     if not isinstance(corpus, LargeCorpus) and corpus.documents is not None:
         own = None if corpus.settings is None else corpus.settings.function
-        return Corpus.from_texts(
+        again = Corpus.from_texts(
             corpus.documents, settings=text, tokenizer=own, weights=corpus.weights
         )
+        return replace(again, embeddings=corpus.embeddings)
     words = folded(words, text) if text.tokenizer == "standard" else words
     spellings = dict(zip(keys_of(words, text), words, strict=True))
     return corpus.recount([word for key, word in spellings.items() if key != GAP], text)
@@ -105,14 +108,14 @@ def _drift(old: Matrix, new: Matrix) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/16_updating.ipynb #d79051ea
+# %% ../../nbs/fitting/16_updating.ipynb #8d427b05
 def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
     """`found`, with the partners of the `old` topics first."""
     partners = match_topics(old, found.topics)
     order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
-    return replace(found, topics=found.topics[order], weights=found.weights[order])
+    return found.in_order(order)
 
-# %% ../../nbs/fitting/16_updating.ipynb #8498ddfe
+# %% ../../nbs/fitting/16_updating.ipynb #0e0ec397
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -133,25 +136,41 @@ def update_topics(
     old = normalised(carried_over(fitted, corpus.vocabulary))
     engine = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
     check_data(engine, 1)
-    options = {
-        name: fitted.settings[name]
-        for name in ("alpha0", "method", "refine", "random_state")
-        if name in fitted.settings
-    }
-    refine, found = options.get("refine", True), fitted
-    if n_new or not refine:
-        found = fit_topics(engine, k + n_new, model=fitted.model, progress=progress, **options)
-    if refine:
+    asked, view, progress = fitted.settings, fitted.view, progress or silent
+    model, refine = (
+        named_model(fitted.model, asked.get("alpha0", "auto")),
+        asked.get("refine", True),
+    )
+    vectors = None
+    if view is not None:
+        if view.sources and not has_texts(corpus):
+            raise ValueError("This model was fitted with embeddings, so an update needs the texts.")
+        attach_vectors(engine, vectors := training_vectors(corpus, view.sources, progress), view)
+    with serial_blas():
         start = Mixture(old, fitted.weights)
-        start = _with_new_themes(start, found) if n_new else start
-        model = named_model(fitted.model, options.get("alpha0", "auto"))
-        estimate, new_words = Estimate.of(start.topics, start.weights, engine), not old.any(0).all()
-        with serial_blas():
-            model, estimate = run_em(engine, model, estimate, progress or silent, int(new_words))
-            estimate = with_mean_shares(engine, model, estimate)
-        found = FittedTopics(estimate.topics(), estimate.weights, model.name, model.alpha0)
-    else:
-        found = _in_old_order(old, found)
+        if n_new or not refine:
+            rng, method = (
+                np.random.default_rng(asked.get("random_state", 0)),
+                asked.get("method", "auto"),
+            )
+            found = fit_engine(
+                engine, k + int(n_new), model, vectors, method, refine, rng, progress
+            )
+            start = _with_new_themes(start, found)
+        if refine:
+            estimate, new_words = (
+                Estimate.of(start.topics, start.weights, engine),
+                not old.any(0).all(),
+            )
+            if view is not None:
+                before = fitted.as_model() if n_new else WithView(fitted.as_model(), view)
+                reader = before.reader(engine, estimate)
+                model = WithView(model, view).ready(engine, reader, estimate.weights)
+            found = as_fitted_topics(
+                engine, *run_em(engine, model, estimate, progress, int(new_words))
+            )
+        else:
+            found = _in_old_order(old, found)
     settings = {
         name: value
         for name, value in fitted.settings.items()
@@ -161,6 +180,7 @@ def update_topics(
         found,
         vocabulary=corpus.vocabulary or fitted.vocabulary,
         text=corpus.settings or fitted.text,
+        view=view and found.view and replace(found.view, sources=view.sources),
         names=fitted.names and fitted.names + [""] * n_new,
         settings=settings
         | {"n_topics": k + int(n_new), "drift": _drift(old, found.topics).tolist()},

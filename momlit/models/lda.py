@@ -4,38 +4,53 @@
 __all__ = ['READING_STEPS', 'SETTLED', 'MOST_STEPS', 'PRIOR_BOOST', 'BOOST_FROM', 'PRIOR_FLOOR', 'BIAS', 'DAMPING', 'read_mixed',
            'Lda']
 
-# %% ../../nbs/models/04_lda.ipynb #aa8f8dba
+# %% ../../nbs/models/04_lda.ipynb #6b602c88
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
 from ..decompositions.whitening import word_scale
-from ..engine.blocks import Array, Block, Engine, Sums, like, to_numpy
-from ..mixture.model import Matrix, Vector, normalised
+from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
+from ..mixture.model import Matrix, Vector
 from .concentration import LIMITS, alpha0_from_pairs, alpha0_from_skew
-from .model import Estimate, Model, Reader, as_shares, uncertainty
+from .model import Estimate, Model, Step, as_shares, uncertainty
 from ..moments.dirichlet import DirichletMoments
 from ..moments.interface import Moments
 
-# %% ../../nbs/models/04_lda.ipynb #ffa6a4cd
+# %% ../../nbs/models/04_lda.ipynb #63fde018
 READING_STEPS = 16
 
 
-def read_mixed(block: Block, word_topic: Array, prior: Array, steps: int) -> Matrix:
-    """The shares, shape (n, k), after so many `steps`. `prior` is α, shape (1, k)."""
-    return as_shares(block.fold_in(word_topic, prior, steps))
+def _with_evidence(block: Block, prior: Array, evidence: Array) -> Array:
+    if evidence is None:
+        return prior
+    xp, total = namespace(evidence), prior.sum()
+    odds = xp.exp(evidence - xp.amax(evidence, 1)[:, None]) * prior
+    expected = odds / odds.sum(1)[:, None]
+    news = abs(expected - prior / total).sum(1) / 2
+    voice = total + news * like(block.lengths.clip(min=1) ** 0.5, odds)
+    return voice[:, None] * (expected + 1e-3 * prior / total)  # no topic is ruled out
 
-# %% ../../nbs/models/04_lda.ipynb #4753d656
+
+def read_mixed(
+    block: Block, word_topic: Array, prior: Array, steps: int, evidence: Array = None
+) -> Matrix:
+    """The shares, shape (n, k), after so many `steps`. `prior` is α, shape (1, k)."""
+    return as_shares(block.fold_in(word_topic, _with_evidence(block, prior, evidence), steps))
+
+# %% ../../nbs/models/04_lda.ipynb #2931d8f7
 SETTLED, MOST_STEPS = 1.0, 100  # the first is times s²
 
 
-def _e_step(block: Block, word_topic: Array, prior: Array, tolerance: float) -> Sums:
-    doc_topic, counts = block.e_step(word_topic, prior, MOST_STEPS, tolerance)
-    shares = like(block.weights / (block.lengths + float(prior.sum())), doc_topic) @ doc_topic
-    return counts, to_numpy(shares).astype(np.float64)
+def _assign(
+    block: Block, word_topic: Array, prior: Array, tolerance: float, evidence: Array = None
+) -> Sums:
+    own_prior = _with_evidence(block, prior, evidence)
+    doc_topic, counts = block.e_step(word_topic, own_prior, MOST_STEPS, tolerance)
+    return counts, doc_topic / like(block.lengths + float(prior.sum()), doc_topic)[:, None]
 
-# %% ../../nbs/models/04_lda.ipynb #f5ddbf42
+# %% ../../nbs/models/04_lda.ipynb #4b510e39
 PRIOR_BOOST, BOOST_FROM, PRIOR_FLOOR = 2.0, 0.02, 0.7
 BIAS, DAMPING = 0.1, 5.0
 
@@ -62,14 +77,11 @@ class Lda(Model):
     def given_topics(self, engine: Engine, estimate: Estimate) -> Self:
         return self if self.fixed else replace(self, alpha0=alpha0_from_pairs(engine, estimate))
 
-    def e_step(self, engine: Engine, estimate: Estimate) -> tuple[Array, Vector]:
+    def assigner(self, engine: Engine, estimate: Estimate) -> Step:
         variance = uncertainty(engine, len(estimate.weights)) ** 2
         boost = 1 + PRIOR_BOOST * variance / (variance + BOOST_FROM)
         prior = boost * self.alpha0 * estimate.weights[None] + PRIOR_FLOOR * variance
-        counts, shares = engine.sum(
-            _e_step, estimate.word_topic, engine.put(prior), SETTLED * variance
-        )
-        return counts, normalised(shares)
+        return _assign, estimate.word_topic, engine.put(prior), SETTLED * variance
 
     def pace(self) -> float:
         return 1 / (
@@ -81,7 +93,7 @@ class Lda(Model):
         certain = to_numpy(inverse @ (topics * topics)) @ estimate.weights**2
         return float(BIAS * (1 - certain) ** 2)
 
-    def reader(self, engine: Engine, estimate: Estimate) -> Reader:
+    def reader(self, engine: Engine, estimate: Estimate) -> Step:
         prior = max(self.alpha0, 1e-3) * estimate.weights.clip(min=1e-12)  # no topic is ruled out
         return read_mixed, estimate.word_topic, engine.put(prior[None]), READING_STEPS
 

@@ -3,18 +3,18 @@
 # %% auto #0
 __all__ = ['TEMPERING', 'BACKGROUND', 'DAMPING', 'PACE', 'SingleTopic']
 
-# %% ../../nbs/models/02_single.ipynb #6b69603d
+# %% ../../nbs/models/02_single.ipynb #11604080
 from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
 
 from ..decompositions.whitening import word_scale
-from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
-from ..mixture.model import Matrix, Vector, normalised
-from .model import Estimate, Model, Reader, as_shares, uncertainty
+from ..engine.blocks import Array, Block, Engine, Sums, like, namespace
+from ..mixture.model import Matrix, Vector
+from .model import Estimate, Model, Step, as_shares, uncertainty
 
-# %% ../../nbs/models/02_single.ipynb #3283a66d
+# %% ../../nbs/models/02_single.ipynb #347397e8
 def _logarithms(estimate: Estimate, background: float = 0.0) -> tuple[Array, Array]:
     """log(a_jr / frequency_r + background), shape (d, k), and log φ."""
     ratios = estimate.word_topic / estimate.frequencies.clip(min=1e-20)
@@ -23,31 +23,38 @@ def _logarithms(estimate: Estimate, background: float = 0.0) -> tuple[Array, Arr
     return namespace(ratios).log(ratios, out=ratios), log_weights
 
 
-def _posterior(block: Block, log_topics: Array, log_weights: Array, tempering: float) -> Array:
+def _posterior(
+    block: Block, log_topics: Array, log_weights: Array, tempering: float, evidence: Array
+) -> Array:
     """γ with a column for each document, shape (k, n), since long rows are quicker to sum."""
     xp, shape = namespace(log_topics), (len(log_weights), len(block.lengths))
     logits = block.times(log_topics).T.reshape(-1).reshape(shape)
     logits /= like(1 + tempering * (block.lengths**0.5 - 2).clip(min=0), logits)
     logits += log_weights[:, None]
+    if evidence is not None:
+        logits += evidence.T
     logits -= xp.amax(logits, 0)
     odds = xp.exp(xp.clip(logits, -50, None, out=logits), out=logits)
     odds /= odds.sum(0)
     return odds
 
 
-def _read(block: Block, log_topics: Array, log_weights: Array) -> Matrix:
-    return np.ascontiguousarray(as_shares(_posterior(block, log_topics, log_weights, 0.0).T))
+def _read(block: Block, log_topics: Array, log_weights: Array, evidence: Array = None) -> Matrix:
+    shares = _posterior(block, log_topics, log_weights, 0.0, evidence)
+    return np.ascontiguousarray(as_shares(shares.T))
 
-# %% ../../nbs/models/02_single.ipynb #a0d36c9d
+# %% ../../nbs/models/02_single.ipynb #bf21d1ef
 TEMPERING, BACKGROUND = 3.0, 1.0  # times s²
 
 
-def _e_step(block: Block, log_topics: Array, log_weights: Array, tempering: float) -> Sums:
-    shares = _posterior(block, log_topics, log_weights, tempering)
-    shares *= like(block.weights * (block.lengths > 0), shares)
-    return block.transpose_times(shares.T), to_numpy(shares.sum(1)).astype(np.float64)
+def _assign(
+    block: Block, log_topics: Array, log_weights: Array, tempering: float, evidence: Array = None
+) -> Sums:
+    shares = _posterior(block, log_topics, log_weights, tempering, evidence)
+    shares *= like(block.lengths > 0, shares)
+    return block.transpose_times((shares * like(block.weights, shares)).T), shares.T
 
-# %% ../../nbs/models/02_single.ipynb #1549de86
+# %% ../../nbs/models/02_single.ipynb #d1b34905
 DAMPING, PACE = 0.3, 0.25
 
 
@@ -63,18 +70,14 @@ class SingleTopic(Model):
     def word_scale(self, first: Vector, bursts: Vector) -> Vector:
         return word_scale(first * bursts, DAMPING)
 
-    def e_step(self, engine: Engine, estimate: Estimate) -> tuple[Array, Vector]:
+    def assigner(self, engine: Engine, estimate: Estimate) -> Step:
         variance = uncertainty(engine, len(estimate.weights)) ** 2
-        logarithms = _logarithms(estimate, BACKGROUND * variance)
-        counts, documents = engine.sum(_e_step, *logarithms, TEMPERING * variance)
-        return counts, normalised(
-            normalised(documents) + 1e-6
-        )  # an empty topic can still come back
+        return _assign, *_logarithms(estimate, BACKGROUND * variance), TEMPERING * variance
 
     def pace(self) -> float:
         return PACE
 
-    def reader(self, engine: Engine, estimate: Estimate) -> Reader:
+    def reader(self, engine: Engine, estimate: Estimate) -> Step:
         return _read, *_logarithms(estimate)
 
     def token_odds(self, shares: Vector, topics: Matrix) -> Matrix:

@@ -150,7 +150,7 @@ def trend_entry(name: str, groups: Groups, fitted: FittedTopics, corpus: Corpus)
         },
     }
 
-# %% ../../nbs/show/04_contents.ipynb #ffcf6d98
+# %% ../../nbs/show/04_contents.ipynb #a82423c1
 def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str | None]:
     """Each topic's stability and any interval for its weight, and a warning if one is due."""
     table = (
@@ -201,7 +201,7 @@ def settings_entry(fitted: FittedTopics, excerpts: bool = True) -> dict[str, Any
     fit = _plain_settings({k: v for k, v in fitted.settings.items() if k not in hidden})
     command = fit.pop("command", "")
     model = fitted.as_model()
-    keys = [*model.parameters(), "method", "refine", "random_state"]
+    keys = [*model.parameters(), "method", "refine", "embeddings", "random_state"]
     given = {"n_components": fitted.settings.get("n_topics", fitted.n_topics)}
     given |= {key: fitted.settings[key] for key in keys if key in fitted.settings}
     arguments = ", ".join(f"{key}={value!r}" for key, value in given.items())

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #2ee7411f
+# %% ../../nbs/sklearn_api/03_results.ipynb #721a660f
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -11,6 +11,7 @@ from typing import Any, Self
 from sklearn.exceptions import NotFittedError
 
 from ..files.atomic import FilePath, check_kind
+from ..analysis.search import search
 from ..corpus.corpus import Corpus
 from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
@@ -20,7 +21,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #b04232cb
+# %% ../../nbs/sklearn_api/03_results.ipynb #8d7c3932
 class _Attributes:
     fitted_: FittedTopics
 
@@ -39,6 +40,11 @@ class _Attributes:
     def weights_(self) -> Vector:
         """Each topic's mean share over the training documents, shape (k,)."""
         return self._fitted.weights
+
+    @property
+    def model_(self) -> str:
+        """The model that was fitted: "lda" or "single"."""
+        return self._fitted.model
 
     @property
     def n_components_(self) -> int:
@@ -60,7 +66,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #b22bdcca
+# %% ../../nbs/sklearn_api/03_results.ipynb #52bd88a6
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -79,6 +85,10 @@ class Results(_Attributes):
     def typical_documents(self, documents: Any, n: int = 3) -> Table:
         """Up to `n` of `documents` for each topic: `topic`, `row`, `id`, `share` and `excerpt`."""
         return meaning.typical_documents(self._fitted, documents, n)
+
+    def search(self, documents: Any, query: Any, n: int = 10) -> Table:
+        """The `n` of `documents` closest in meaning to `query`: `row`, `id`, `score` and `excerpt`."""
+        return search(self._fitted, documents, query, n)
 
     def word_topics(self, document: Any) -> Table:
         """Each known word of one document, with its likeliest `topic` and its `probability`."""

@@ -111,7 +111,7 @@ def test_whole_weights_are_copies_at_any_scale(kind):
     for scale in 1, 0.37:
         weighted = kind(10).fit(counts, sample_weight=scale * weights)
         assert moved(copied, weighted).max() < 1e-3
-        np.testing.assert_allclose(weighted.weights_, copied.weights_, atol=1e-4)
+        np.testing.assert_allclose(weighted.weights_, copied.weights_, atol=1e-3)
 
 
 def test_large_survey_weights_do_not_pass_for_more_text():

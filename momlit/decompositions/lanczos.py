@@ -37,7 +37,7 @@ def _orthonormal(vectors: Array, basis: Array, rng: np.random.Generator, threads
     _outside(vectors, basis, threads)
     return _orthonormal(vectors, basis, rng, threads)
 
-# %% ../../nbs/decompositions/00_lanczos.ipynb #6a4323e5
+# %% ../../nbs/decompositions/00_lanczos.ipynb #9c9a4d80
 TOLERANCE = 0.005
 
 
@@ -81,10 +81,14 @@ def leading_eigenpairs(
         )  # all of it, but for rounding
         small[:size, new] += _outside(rest, basis[:, :size], threads)
         if size >= min(due, room):
-            (values, vectors), due = _largest(small[:size, :size], k, like_this), int(1.2 * size)
+            values, vectors = _largest(small[:size, :size], k, like_this)
             squares = ((inner(rest, rest, threads) @ vectors[new]) * vectors[new]).sum(axis=0)
-            if (np.sqrt(abs(squares)) < (tolerance or TOLERANCE) * values).all():
+            worst = (np.sqrt(abs(squares)) / values.clip(min=1e-30)).max() / (
+                tolerance or TOLERANCE
+            )
+            if worst < 1 and values[-1] > 0:
                 break
+            due = int(size * min(1 + np.log1p(worst) / 10, 1.5))
     found = tall_times(basis[:, :size], vectors, threads)
     found += tall_times(
         rest, vectors[new] / values.clip(min=1e-6 * abs(values[0]) + 1e-30), threads

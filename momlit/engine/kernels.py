@@ -3,13 +3,13 @@
 # %% auto #0
 __all__ = ['times', 'transpose_times', 'fold_in', 'e_step']
 
-# %% ../../nbs/engine/04_kernels.ipynb #36df5968
+# %% ../../nbs/engine/04_kernels.ipynb #9c623331
 from typing import Any
 
 from numba import float32, njit, types, uintp
 
 from .compiling import kernel, reads, writes
-from .simd import LANES, load, maximum, prefetch, spread, store, total
+from .simd import LANES, inverse_totals, load, maximum, prefetch, spread, store, total
 from ..mixture.model import Indices, Matrix, Vector
 
 # %% ../../nbs/engine/04_kernels.ipynb #1a6c3fc5
@@ -90,7 +90,7 @@ def transpose_times(
             starts, x = _four(words, counts, at, end, width)
             _scatter(out, starts, x, matrix, document * width, width)
 
-# %% ../../nbs/engine/04_kernels.ipynb #91436e19
+# %% ../../nbs/engine/04_kernels.ipynb #a7dae8e4
 @njit(inline="always")
 def _inverses(shares: Matrix, word_topic: Matrix, starts: _Four, width: int) -> _Four:
     """1 / z for four words, with θ in the first row of `shares`."""
@@ -101,8 +101,8 @@ def _inverses(shares: Matrix, word_topic: Matrix, starts: _Four, width: int) -> 
         b = b + share * load(word_topic, starts[1] + column)
         c = c + share * load(word_topic, starts[2] + column)
         d = d + share * load(word_topic, starts[3] + column)
-    one = float32(1)
-    return one / total(a), one / total(b), one / total(c), one / total(d)
+    inverses: _Four = inverse_totals(a, b, c, d)
+    return inverses
 
 
 @njit(inline="always")
@@ -184,7 +184,7 @@ def _credit(out: Matrix, position: int, gamma: Any, weight: float) -> Any:
     store(out, position, load(out, position) + spread(weight) * gamma)
     return gamma
 
-# %% ../../nbs/engine/04_kernels.ipynb #b77effc5
+# %% ../../nbs/engine/04_kernels.ipynb #2fc86f05
 @kernel(
     *_ROWS,
     _IN,
@@ -257,8 +257,9 @@ def e_step(
                 q = q + _keep(work, odds_b + j, _odds(load(word_topic, b + j), z[1], given))
                 r = r + _keep(work, odds_c + j, _odds(load(word_topic, c + j), z[2], given))
                 s = s + _keep(work, odds_d + j, _odds(load(word_topic, d + j), z[3], given))
-            p, q = spread(x[0] / total(p)), spread(x[1] / total(q))
-            r, s = spread(x[2] / total(r)), spread(x[3] / total(s))
+            z = inverse_totals(p, q, r, s)
+            p, q = spread(x[0] * z[0]), spread(x[1] * z[1])
+            r, s = spread(x[2] * z[2]), spread(x[3] * z[3])
             for j in range(0, width, LANES):
                 n = load(doc_topic, row + j)
                 n = n + _credit(out, a + j, p * load(work, odds_a + j), weight)

@@ -3,8 +3,12 @@
 # %% auto #0
 __all__ = ['BLEND', 'LEAST_MOVE', 'MOVE_PER_UNCERTAINTY', 'MOST_PASSES', 'softened', 'run_em']
 
-# %% ../../nbs/fitting/04_em.ipynb #8627e6f2
-from ..engine.blocks import Engine, Progress, silent
+# %% ../../nbs/fitting/04_em.ipynb #f8da3f02
+import numpy as np
+
+from ..engine.blocks import Array, Engine, Progress, like, namespace, silent
+from ..engine.tall import by_rows
+from ..mixture.model import normalised
 from ..models.model import Estimate, Model, m_step, probability_floor, uncertainty
 
 # %% ../../nbs/fitting/04_em.ipynb #b0e0bcb7
@@ -18,7 +22,24 @@ def softened(engine: Engine, start: Estimate) -> Estimate:
     word_topic += BLEND * s * start.frequencies
     return Estimate(word_topic, (1 - s) * start.weights + s / k)
 
-# %% ../../nbs/fitting/04_em.ipynb #d8809edb
+# %% ../../nbs/fitting/04_em.ipynb #792b29c3
+def _lengthened(before: Array, after: Array, further: float) -> Array:
+    return after + namespace(after).maximum(further * (after - before), after * -0.5)
+
+
+def _further(engine: Engine, before: Estimate, after: Estimate, further: float) -> Estimate:
+    """The end of the longer step. It takes over the matrix of `after`."""
+    topics, floor = after.word_topic, probability_floor(engine)
+    xp, ones = namespace(topics), like(np.ones(len(topics)), topics)
+
+    def lengthen(rows: slice) -> Array:
+        longer = _lengthened(before.word_topic[rows], topics[rows], further)
+        return ones[rows] @ xp.clip(longer, floor, None, out=topics[rows])
+
+    topics /= sum(by_rows(lengthen, topics, engine.threads))
+    return Estimate(topics, normalised(_lengthened(before.weights, after.weights, further)))
+
+# %% ../../nbs/fitting/04_em.ipynb #e893c630
 LEAST_MOVE, MOVE_PER_UNCERTAINTY, MOST_PASSES = 0.003, 0.02, 100
 
 
@@ -38,5 +59,8 @@ def run_em(
             tolerance = max(2 * tolerance, model.bias(estimate) - s / 2)
         if weights @ distances < tolerance and passes >= at_least:
             break
-        estimate = Estimate(word_topic, weights)
+        after = Estimate(word_topic, weights)
+        estimate = (
+            _further(engine, estimate, after, model.further) if passes and model.further else after
+        )
     return model, estimate

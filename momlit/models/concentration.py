@@ -3,13 +3,12 @@
 # %% auto #0
 __all__ = ['LIMITS', 'skew_ratio', 'alpha0_from_skew', 'topic_guesses', 'alpha0_from_pairs']
 
-# %% ../../nbs/models/03_concentration.ipynb #0cf19ff9
+# %% ../../nbs/models/03_concentration.ipynb #74999f07
 import numpy as np
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
 from ..engine.tall import inner, scale_rows, tall_times
 from .model import Estimate
-from ..moments.weighting import document_weights
 
 # %% ../../nbs/models/03_concentration.ipynb #1546d63b
 LIMITS = 0.01, 200.0  # of an estimate of α0
@@ -33,14 +32,16 @@ def topic_guesses(estimate: Estimate, threads: int = 1) -> Array:
     inverse = np.linalg.inv(gram + 1e-6 * np.diag(gram.diagonal()))  # topics may coincide
     return tall_times(scaled, inverse, threads)
 
-# %% ../../nbs/models/03_concentration.ipynb #58ea19ec
+# %% ../../nbs/models/03_concentration.ipynb #1948ea6f
 def _agreement(block: Block, guesses: Array, squares: Array) -> Sums:
-    scores = block.times(guesses)
-    weights = document_weights(block.lengths, "token-weighted")[1] * block.weights
-    products = namespace(scores).einsum("ij,ij->i", scores, scores)
+    scores, others = block.times(guesses), (block.lengths - 1).clip(min=0)
+    products, weights = (
+        namespace(scores).einsum("ij,ij->i", scores, scores),
+        block.weights * (others > 0),
+    )
     same = like(products - block.times(squares)[:, 0], weights)
-    by_topic = to_numpy(like(weights * (block.lengths - 1), scores) @ scores).astype(np.float64)
-    return float(weights @ same), by_topic, float(weights @ (block.lengths * (block.lengths - 1)))
+    by_topic = to_numpy(like(weights, scores) @ scores).astype(np.float64)
+    return float(weights / others.clip(min=1) @ same), by_topic, float(weights @ block.lengths)
 
 
 def alpha0_from_pairs(engine: Engine, estimate: Estimate) -> float:

@@ -50,7 +50,7 @@ def _assign(
     doc_topic, counts = block.e_step(word_topic, own_prior, MOST_STEPS, tolerance)
     return counts, doc_topic / like(block.lengths + float(prior.sum()), doc_topic)[:, None]
 
-# %% ../../nbs/models/04_lda.ipynb #4b510e39
+# %% ../../nbs/models/04_lda.ipynb #c3ad1153
 PRIOR_BOOST, BOOST_FROM, PRIOR_FLOOR = 2.0, 0.02, 0.7
 BIAS, DAMPING = 0.1, 5.0
 
@@ -62,6 +62,7 @@ class Lda(Model):
     name: ClassVar[str] = "lda"
     estimator: ClassVar[str] = "LDA"
     mixes_topics: ClassVar[bool] = True
+    further: ClassVar[float] = 0.7
     alpha0: float = LIMITS[0]
     fixed: bool = False  # whether α0 was given, and is not to be estimated
 

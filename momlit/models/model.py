@@ -76,7 +76,7 @@ def m_step(engine: Engine, counts: Array, before: Array) -> tuple[Array, Vector]
 
     return after, np.sum(by_rows(normalise, after, engine.threads), axis=0) / 2
 
-# %% ../../nbs/models/01_model.ipynb #411b1bb3
+# %% ../../nbs/models/01_model.ipynb #7f95cc31
 Step = tuple[Callable[..., Any], *tuple[Any, ...]]  # a function of a block, and its other arguments
 
 
@@ -91,6 +91,7 @@ class Model(ABC):
     name: ClassVar[str]  # in the model file, and for `model=`
     estimator: ClassVar[str]  # the name of the public class that fits it
     mixes_topics: ClassVar[bool]  # whether one document can have several
+    further: ClassVar[float] = 0.0  # the share by which the steps of EM can safely be lengthened
     alpha0: float  # the concentration of the shares, which is 0 if they never mix
 
     @abstractmethod

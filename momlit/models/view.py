@@ -40,10 +40,11 @@ class View:
         """The view of the same topics in another order."""
         return replace(self, sums=self.sums[order])
 
-# %% ../../nbs/models/05_view.ipynb #d012674e
+# %% ../../nbs/models/05_view.ipynb #4d546f99
 def cosines(block: Block, view: View, leave_out: bool) -> Array:
     """The cosine of each document's e with each topic's μ, shape (n, k)."""
     rows = view.directions(block.state[VECTORS])
+    rows[block.lengths == 0] = 0  # a text with no known word is evidence for no topic
     dots, squares = rows @ like(view.sums.T.copy(), rows), like((view.sums**2).sum(axis=1), rows)
     if not leave_out:
         return dots / squares.clip(min=1e-12) ** 0.5

@@ -76,7 +76,8 @@ def main() -> None:
         row("`TopicModel.fit`, from the texts", seconds, round(megabytes))
     corpora, peer = labelled(given.data), None
     if given.bertopic:
-        command = [given.bertopic, Path(__file__).with_name("bertopic_peer.py")]
+        # Without -P, our kernels.py would hide the package of that name.
+        command = [given.bertopic, "-P", Path(__file__).with_name("bertopic_peer.py")]
         peer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     measure(next(iter(corpora.values()))[-300:], peer)  # compilation is timed for nobody
     for size in SIZES:

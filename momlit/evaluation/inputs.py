@@ -16,7 +16,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..mixture.model import Indices, Matrix
 
-# %% ../../nbs/evaluation/03_inputs.ipynb #d0577906
+# %% ../../nbs/evaluation/03_inputs.ipynb #6401cc0c
 def as_fitted(model: Any) -> FittedTopics:
     """The topics of a fitted `LDA` or `SingleTopicModel`, or a `FittedTopics` itself."""
     fitted = getattr(model, "fitted_", model)
@@ -27,16 +27,7 @@ def as_fitted(model: Any) -> FittedTopics:
 
 def check_topic(fitted: FittedTopics, topic: int | str) -> int:
     """The number of a topic that is given by its number or its name."""
-    if isinstance(topic, str):
-        names = [name for name in fitted.names or () if name]
-        if names.count(topic) != 1:
-            raise ValueError(
-                f"{topic!r} is not the name of exactly one topic. Give a number, or one of {names}."
-            )
-        return (fitted.names or []).index(topic)
-    if not isinstance(topic, int | np.integer) or not 0 <= topic < fitted.n_topics:
-        raise ValueError(f"Topics are numbered from 0 to {fitted.n_topics - 1}, not {topic!r}.")
-    return int(topic)
+    return fitted.number(topic)
 
 # %% ../../nbs/evaluation/03_inputs.ipynb #f8e9a073
 def over_words_of(fitted: FittedTopics, documents: Any) -> Corpus:

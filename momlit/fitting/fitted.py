@@ -48,7 +48,7 @@ class Edits:
     kinds: list[str]  # each topic's last edit: "merged", "split" or ""
     history: list[str]  # a sentence for each edit, the first edit first
 
-# %% ../../nbs/fitting/01_fitted.ipynb #36df3bb2
+# %% ../../nbs/fitting/01_fitted.ipynb #8388e961
 @dataclass(frozen=True, eq=False)
 class FittedTopics:
     """The result of a fit: any keyword topics first, and then the others, the heaviest first."""
@@ -99,6 +99,19 @@ class FittedTopics:
         """Each word's probability in the whole corpus, shape (d,), which no edit changes."""
         fit = self.pieces(0)
         return np.asarray(fit.weights @ fit.topics)
+
+    def number(self, topic: int | str) -> int:
+        """The number of a topic that is given by its number or its name."""
+        if isinstance(topic, str):
+            names = [name for name in self.names or () if name]
+            if names.count(topic) != 1:
+                raise ValueError(
+                    f"{topic!r} is not the name of exactly one topic. Give a number, or one of {names}."
+                )
+            return (self.names or []).index(topic)
+        if not isinstance(topic, int | np.integer) or not 0 <= topic < self.n_topics:
+            raise ValueError(f"Topics are numbered from 0 to {self.n_topics - 1}, not {topic!r}.")
+        return int(topic)
 
     def as_model(self) -> Model:
         """The model of the words as an object, with its parameters as they were fitted."""

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #721a660f
+# %% ../../nbs/sklearn_api/03_results.ipynb #607789e5
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -17,11 +17,13 @@ from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
 from ..evaluation.naming import renamed
 from ..evaluation.table import Table
+from ..fitting.editing import drop_topics, merge_topics
 from ..fitting.fitted import FittedTopics
+from ..fitting.splitting import split_topic
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #8d7c3932
+# %% ../../nbs/sklearn_api/03_results.ipynb #6e318d0f
 class _Attributes:
     fitted_: FittedTopics
 
@@ -40,6 +42,11 @@ class _Attributes:
     def weights_(self) -> Vector:
         """Each topic's mean share over the training documents, shape (k,)."""
         return self._fitted.weights
+
+    @property
+    def left_over_(self) -> float:
+        """The mean share of the topics that were dropped: one less the sum of `weights_`."""
+        return self._fitted.left_over
 
     @property
     def model_(self) -> str:
@@ -66,7 +73,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #52bd88a6
+# %% ../../nbs/sklearn_api/03_results.ipynb #da45cbb5
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -121,6 +128,27 @@ class Results(_Attributes):
     def rename(self, names: Mapping[Any, str] | Iterable[str]) -> Self:
         """Name some topics, as `{3: "Trade"}`, or all of them, as a list. "" removes a name."""
         self.fitted_ = renamed(self._fitted, names)
+        return self
+
+    def merge(self, topics: Iterable[int | str], name: str | None = None) -> Self:
+        """Make some topics one, whose share is the sum of theirs.
+
+        It takes the lowest of their numbers, and later topics move up.
+        """
+        self.fitted_ = merge_topics(self._fitted, topics, name)
+        return self
+
+    def split(self, topic: int | str, documents: Any, into: int = 2, **options: Any) -> Self:
+        """Divide a topic's share among parts that are learnt from `documents`. No other share changes.
+
+        The first part keeps the number, and the others go last. `sample_weight` is an option.
+        """
+        self.fitted_ = split_topic(self._fitted, topic, documents, into, **options)
+        return self
+
+    def drop(self, topics: Iterable[int | str] | int | str) -> Self:
+        """Remove some topics. Their text is left over, so shares then sum to less than one."""
+        self.fitted_ = drop_topics(self._fitted, topics)
         return self
 
     def set_vocabulary(self, words: Any) -> Self:

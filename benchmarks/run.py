@@ -25,6 +25,7 @@ PRINTERS = {
     "decompositions": ("decompositions.py DATA", "", ""),
     "choosing": ("choosing.py DATA", "--only planted real --corpora 30", ""),
     "embeddings": ("embeddings.py DATA --bertopic BERTOPIC", "", ""),
+    "novelty": ("novelty.py DATA", "", "--trials 40"),
     "reading": ("reading.py DATA", "--repeats 1", ""),
     "effects": ("effects.py DATA", "", "--trials 400"),
     "billion": ("scale.py LARGE billion", "", ""),

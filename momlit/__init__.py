@@ -4,13 +4,14 @@
 __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixture', 'SingleTopicModel', 'Table', 'TextSettings',
            'TopicModel', 'assess', 'correlations', 'decompose', 'describe', 'diversity', 'documents_for_topics',
            'documents_needed', 'effects', 'error_bound', 'estimate_moments', 'exact_moments', 'expected_error',
-           'fit_topics', 'highlight', 'hold_out', 'load', 'matched_error', 'npmi', 'perplexity', 'plot_categories',
-           'plot_documents', 'plot_effects', 'plot_evidence', 'plot_map', 'plot_predicted', 'plot_stability',
-           'plot_trend', 'plot_weights', 'plot_wording', 'plot_words', 'predicted_shares', 'prepare', 'random_mixture',
-           'read_corpus', 'shares_across', 'shares_over', 'simulate', 'simulate_words', 'split_half',
-           'typical_documents', 'umass', 'update_topics', 'word_topics', 'wording', 'write_corpus', 'write_report']
+           'fit_topics', 'highlight', 'hold_out', 'load', 'matched_error', 'new_themes', 'novelty', 'npmi',
+           'perplexity', 'plot_categories', 'plot_documents', 'plot_effects', 'plot_evidence', 'plot_map',
+           'plot_predicted', 'plot_stability', 'plot_trend', 'plot_weights', 'plot_wording', 'plot_words',
+           'predicted_shares', 'prepare', 'random_mixture', 'read_corpus', 'shares_across', 'shares_over', 'simulate',
+           'simulate_words', 'split_half', 'typical_documents', 'umass', 'update_topics', 'word_topics', 'wording',
+           'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #b565cad5
+# %% ../nbs/sklearn_api/99_init.ipynb #f969a134
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from momlit.evaluation.table import Table
     from momlit.analysis.correlations import correlations
     from momlit.analysis.effects import effects, predicted_shares
+    from momlit.analysis.new_themes import new_themes
+    from momlit.analysis.novelty import novelty
     from momlit.analysis.trends import shares_across, shares_over
     from momlit.analysis.wording import wording
     from momlit.fitting.fitted import FittedTopics
@@ -81,6 +84,8 @@ else:
             "evaluation.table": ["Table"],
             "analysis.correlations": ["correlations"],
             "analysis.effects": ["effects", "predicted_shares"],
+            "analysis.new_themes": ["new_themes"],
+            "analysis.novelty": ["novelty"],
             "analysis.trends": ["shares_across", "shares_over"],
             "analysis.wording": ["wording"],
             "fitting.fitted": ["FittedTopics"],
@@ -115,7 +120,7 @@ else:
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #98c2cdef
+# %% ../nbs/sklearn_api/99_init.ipynb #68c6088c
 _all_ = [
     "Corpus",
     "DenseMoments",
@@ -144,6 +149,8 @@ _all_ = [
     "hold_out",
     "load",
     "matched_error",
+    "new_themes",
+    "novelty",
     "npmi",
     "perplexity",
     "plot_categories",

@@ -217,7 +217,7 @@ def _choose(tallies: list[Any], settings: TextSettings, limits: Limits, executor
         )
     return choose_vocabulary(seen, settings, limits)
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #9a9c6e5d
+# %% ../../nbs/corpus/04_pipeline.ipynb #fcfa180d
 def count_shards(
     shards: Sequence[TextShard],
     options: Options,
@@ -237,8 +237,9 @@ def count_shards(
         tallies, boilerplate, left_out["repeats"] = _tally_once(texts, settings, n_jobs)
         settings = replace(settings, boilerplate=boilerplate)
     if words is None:
-        words, dropped = _choose(tallies, settings, options.limits, executor)
-        settings, left_out = replace(settings, limits=asdict(options.limits)), left_out | dropped
+        words, dropped, seen = _choose(tallies, settings, options.limits, executor)
+        settings = replace(settings, limits=asdict(options.limits), seen=seen)
+        left_out |= dropped
 
     def work(shard: TextShard, tallied: tuple[Tally, Any], number: int) -> Any:
         counted = count(tallied[0], words, settings, n_jobs, tallied[1])

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #607789e5
+# %% ../../nbs/sklearn_api/03_results.ipynb #f406fbbd
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -11,6 +11,8 @@ from typing import Any, Self
 from sklearn.exceptions import NotFittedError
 
 from ..files.atomic import FilePath, check_kind
+from ..analysis.new_themes import new_themes
+from ..analysis.novelty import novelty
 from ..analysis.search import search
 from ..corpus.corpus import Corpus
 from ..analysis import correlations, effects, trends, wording
@@ -73,7 +75,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #da45cbb5
+# %% ../../nbs/sklearn_api/03_results.ipynb #33a1baba
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -96,6 +98,14 @@ class Results(_Attributes):
     def search(self, documents: Any, query: Any, n: int = 10) -> Table:
         """The `n` of `documents` closest in meaning to `query`: `row`, `id`, `score` and `excerpt`."""
         return search(self._fitted, documents, query, n)
+
+    def novelty(self, documents: Any) -> Vector:
+        """From 0 to 1 for each document, shape (n,): higher where the topics explain it worse."""
+        return novelty(self._fitted, documents)
+
+    def new_themes(self, documents: Any, n_top: int = 10) -> Table:
+        """Subjects that the model has not met: `words`, `share`, `documents`. No rows if there are none."""
+        return new_themes(self._fitted, documents, n_top)
 
     def word_topics(self, document: Any) -> Table:
         """Each known word of one document, with its likeliest `topic` and its `probability`."""

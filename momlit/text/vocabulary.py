@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Limit', 'Tally', 'tally', 'Frequencies', 'Limits', 'choose_vocabulary']
 
-# %% ../../nbs/text/07_vocabulary.ipynb #e548a461
+# %% ../../nbs/text/07_vocabulary.ipynb #9289ffd8
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -13,7 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .phrases import cut_passages
-from .settings import TextSettings, keys_of, telling
+from .settings import Seen, TextSettings, keys_of, telling
 from .tokens import Tokens, each_chunk, numbered
 from ..mixture.model import Indices
 
@@ -154,11 +154,14 @@ def _by_stem(seen: Frequencies, settings: TextSettings) -> Frequencies:
     tokens, documents = (_total(codes, of, len(spellings)) for of in (seen.tokens, seen.documents))
     return Frequencies(spellings, tokens, documents, seen.n_documents)
 
-# %% ../../nbs/text/07_vocabulary.ipynb #d9838351
+# %% ../../nbs/text/07_vocabulary.ipynb #bbbec8f2
 def choose_vocabulary(
     seen: Frequencies, settings: TextSettings, limits: Limits
-) -> tuple[list[str], dict[str, Any]]:
-    """The words that the limits keep of a whole corpus, and an account of those they leave out."""
+) -> tuple[list[str], dict[str, Any], Seen]:
+    """The words that the limits keep of a whole corpus, and two accounts of those they leave out.
+
+    The first is for the corpus's summary, and the second for its settings.
+    """
     if settings.stem:
         seen = _by_stem(seen, settings)
     found, n = np.flatnonzero(seen.documents), seen.n_documents
@@ -182,4 +185,8 @@ def choose_vocabulary(
         for places in (np.sort(allowed[: limits.max_features]), too_common)
     )
     over_cap = len(allowed) - len(kept)
-    return kept, {"too_common": tuple(dropped), "too_rare": int(rare.sum()), "over_cap": over_cap}
+    account = {"too_common": tuple(dropped), "too_rare": int(rare.sum()), "over_cap": over_cap}
+    missing = np.concatenate([found[rare], left[allowed[len(kept) :]]])
+    tokens = seen.tokens[found].sum() - seen.tokens[left[too_common]].sum()
+    most = seen.documents[missing].max(initial=0)
+    return kept, account, Seen(int(tokens), int(most), tuple(dropped))

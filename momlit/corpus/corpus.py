@@ -110,7 +110,7 @@ def bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of([*map(len, rows)])), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #e859681b
+# %% ../../nbs/corpus/09_corpus.ipynb #b5bcf328
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Counted):
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -142,6 +142,7 @@ class Corpus(Counted):
         tokenizer: Tokenizer | Literal["given"] | None = None,
         passage_length: int | Literal["auto"] | None = "auto",
         keep_repeats: bool = False,
+        keywords: Any = None,
         ids: Iterable[Any] | None = None,
         metadata: Any = None,
         weights: ArrayLike | None = None,
@@ -158,6 +159,7 @@ class Corpus(Counted):
         from passages of at most `passage_length` words, and still describes whole documents.
         "auto" means 200 if the documents are long, and None never cuts them. Text that recurs across
         documents, such as a footer or a copy, is learnt from once, unless you `keep_repeats`.
+        The `keywords` of a code frame are always counted, whatever the other options say.
         `embeddings`, shape (n, m), are vectors of your own for the documents.
         A fitted model's `vocabulary` and `settings` take the place of all these options.
         """
@@ -171,7 +173,7 @@ class Corpus(Counted):
         labels = _labels(len(documents), ids, metadata, weights, embeddings)
         limits = {"min_df": min_df, "max_df": max_df, "max_features": max_features}
         stopped = {"stop_words": stop_words, "extra_stop_words": extra_stop_words}
-        terms = {"stem": stem, "phrases": phrases, "tokenizer": tokenizer}
+        terms = {"stem": stem, "phrases": phrases, "tokenizer": tokenizer, "keywords": keywords}
         rows = {"passage_length": passage_length, "keep_repeats": keep_repeats}
         options = Options(vocabulary, settings, **limits, **stopped, **terms, **rows)
         shards = ListShard.cut(documents, labels["weights"])

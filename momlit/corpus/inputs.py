@@ -46,7 +46,7 @@ def _from_frame(frame: Any, known: dict[str, Any]) -> Corpus:
     counts = frame.sparse.to_coo() if sparse else np.asarray(frame)
     return Corpus.from_counts(counts, names if all(isinstance(n, str) for n in names) else None)
 
-# %% ../../nbs/corpus/14_inputs.ipynb #19a4d422
+# %% ../../nbs/corpus/14_inputs.ipynb #7fa1e810
 def _read(data: Any, known: dict[str, Any], n_words: int | None) -> Corpus:
     if isinstance(data, str | os.PathLike):
         raise ValueError("Pass a list of texts, not one string. To read a file, use read_corpus.")
@@ -76,14 +76,15 @@ def as_corpus(
     vocabulary: Sequence[str] | None = None,
     settings: TextSettings | None = None,
     n_words: int | None = None,
+    **options: Any,
 ) -> Corpus:
     """A corpus from texts, tokens, a frame, bags of words, counts or another corpus.
 
     Given a model's `vocabulary` and `settings`, the result has that model's columns. A model with
-    no vocabulary gives `n_words`, and takes only counts.
+    no vocabulary gives `n_words`, and takes only counts. Texts are counted with any `options`.
     """
     n_words = n_words if vocabulary is None else len(vocabulary)
-    known = {"vocabulary": vocabulary, "settings": settings}
+    known = {"vocabulary": vocabulary, "settings": settings} | options
     corpus = data if isinstance(data, Corpus) else _read(data, known, n_words)
     if vocabulary is not None:
         counted_here = corpus is not data and corpus.settings is not None

@@ -4,7 +4,7 @@
 __all__ = ['SHARD_SIZE', 'LONG_TEXT', 'LONG_LIST', 'PASSAGE_LENGTH', 'CAPACITY', 'Extent', 'TextShard', 'ListShard',
            'as_vocabulary', 'Options', 'count_shards']
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #4c62eaea
+# %% ../../nbs/corpus/04_pipeline.ipynb #21eba1be
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import partial
@@ -19,6 +19,7 @@ from .counting import count
 from .executor import Executor, Work
 from ..engine.parts import locate
 from ..mixture.model import Indices, Vector
+from ..text.keywords import as_code_frame, with_keywords
 from ..text.settings import Document, TextSettings, as_texts, keys_of, split
 from momlit.text.settling import (
     SAMPLE_SIZE,
@@ -86,7 +87,7 @@ class ListShard:
     def weights(self) -> Vector | None:
         return self.given
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #f4a4bbb4
+# %% ../../nbs/corpus/04_pipeline.ipynb #b5162e2c
 def as_vocabulary(words: Any) -> list[str]:
     """A list of words from any iterable, or from a mapping between words and their columns."""
     if isinstance(words, Mapping):
@@ -109,6 +110,8 @@ class Options:
         limits = Limits(**{f.name: given.pop(f.name) for f in fields(Limits) if f.name in given})
         if vocabulary is not None and str(given.get("stop_words", "auto")) == "auto":
             given["stop_words"] = None
+        frame = given.pop("keywords", None)
+        self.keywords = {} if frame is None else as_code_frame(frame)
         self.keep_repeats = bool(given.pop("keep_repeats", False))
         self.auto_passages = given.setdefault("passage_length", "auto") == "auto"
         if self.auto_passages:
@@ -201,7 +204,7 @@ def _tally_once(texts: _Texts, settings: TextSettings, n_jobs: int) -> tuple[lis
     quoted = quotes(tokens, as_texts(owners), [*ranks.values()], repeats)
     return tallies, repeats.boilerplate(), quoted
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #d2f04bf7
+# %% ../../nbs/corpus/04_pipeline.ipynb #06b43a0d
 CAPACITY = 500_000
 
 
@@ -210,14 +213,14 @@ def _choose(tallies: list[Any], settings: TextSettings, limits: Limits, executor
     merge = partial(Frequencies.merge, capacity=capacity)
     seen = executor.reduce("finding words", lambda t: Frequencies.of(t[0]), merge, tallies)
     if not seen.complete:
-        keys = frozenset(keys_of(seen.words, settings))
+        keys = frozenset(keys_of([*seen.words, *map("_".join, settings.keywords)], settings))
         del seen
         seen = executor.reduce(
             "checking words", lambda t: Frequencies.of(t[0], keys), Frequencies.merge, tallies
         )
     return choose_vocabulary(seen, settings, limits)
 
-# %% ../../nbs/corpus/04_pipeline.ipynb #fcfa180d
+# %% ../../nbs/corpus/04_pipeline.ipynb #d2339414
 def count_shards(
     shards: Sequence[TextShard],
     options: Options,
@@ -231,6 +234,7 @@ def count_shards(
         texts = _Texts(shards, executor.map("reading", attrgetter("extent"), shards), executor)
         settings = settings or _settle(texts, options)
         settings = settings if words is None else suited_to(words, settings)
+        settings = with_keywords(settings, options.keywords)
     if settings.keep_repeats or (options.settings and words is not None):
         tallies = executor.keep("tokenising", partial(_tally_known, settings, n_jobs), shards)
     else:

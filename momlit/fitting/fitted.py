@@ -48,7 +48,7 @@ class Edits:
     kinds: list[str]  # each topic's last edit: "merged", "split" or ""
     history: list[str]  # a sentence for each edit, the first edit first
 
-# %% ../../nbs/fitting/01_fitted.ipynb #8388e961
+# %% ../../nbs/fitting/01_fitted.ipynb #cbdf9c0a
 @dataclass(frozen=True, eq=False)
 class FittedTopics:
     """The result of a fit: any keyword topics first, and then the others, the heaviest first."""
@@ -167,6 +167,7 @@ class FittedTopics:
             )
         overall = self.frequencies.clip(min=1e-30)
         own = self.topics >= (0.1 * overall if RANKINGS[by] else 0)
+        own &= self.weights[:, None] > 0  # an empty topic has no words
         top = top_indices(self.topics * own * overall ** -RANKINGS[by], n_top)
         return [words[kept[words]] for words, kept in zip(top, own, strict=True)]
 

@@ -22,7 +22,7 @@ from ..models.lda import read_mixed
 from ..models.model import Estimate, Model, Step
 from ..models.view import VECTORS, View, WithView
 
-# %% ../../nbs/fitting/02_inference.ipynb #58d37db4
+# %% ../../nbs/fitting/02_inference.ipynb #39ed6b45
 def _read_edited(
     block: Block, readers: list[Step], stages: tuple[Indices, ...], membership: Matrix
 ) -> Matrix:
@@ -43,7 +43,11 @@ def reader_of(fitted: FittedTopics, engine: Engine, with_view: bool) -> Step:
     model = fitted.as_model()
     if with_view and fitted.view:
         model = WithView(model, fitted.view)
-    return model.reader(engine, Estimate.of(fitted.topics, fitted.weights, engine))
+    estimate = Estimate.of(fitted.topics, fitted.weights, engine)
+    estimate.word_topic[:, np.flatnonzero(fitted.weights == 0)] = (
+        1e-30  # an empty topic stays empty
+    )
+    return model.reader(engine, estimate)
 
 # %% ../../nbs/fitting/02_inference.ipynb #f61b03cb
 def attach_vectors(engine: Engine, vectors: Matrix, view: View) -> None:

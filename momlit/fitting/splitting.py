@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SPLIT_TOKENS', 'split_topic']
 
-# %% ../../nbs/fitting/18_splitting.ipynb #649f616d
+# %% ../../nbs/fitting/18_splitting.ipynb #a9a0aad4
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -22,6 +22,7 @@ from .editing import edited, edits_of, mention
 from .fitted import FittedTopics
 from .held_out import token_chances
 from .inference import attach_vectors, reader_of
+from .keyword_support import keyword_matches
 from .pipeline import fit_engine
 from ..mixture.model import Indices, Matrix, Vector, normalised
 from ..models.names import named_model
@@ -55,12 +56,21 @@ def _own_tokens(fitted: FittedTopics, j: int, counts: csr_array, shares: Matrix)
     own.eliminate_zeros()
     return own
 
-# %% ../../nbs/fitting/18_splitting.ipynb #a2e40113
+# %% ../../nbs/fitting/18_splitting.ipynb #91f9cc2f
 def _divided(topic: Vector, small: FittedTopics) -> Matrix:
     """The parts of `topic`, shape (into, d)."""
     floor, proportions = topic.min(), normalised(small.topics.T * small.weights).T
     joint = (topic - floor + 1e-30) * proportions
     return np.asarray(floor + (1 - floor * len(topic)) * normalised(joint))
+
+
+def _keywords(fitted: FittedTopics, j: int, joint: Matrix) -> list[list[str]]:
+    """The keywords of topic j, each given to the part that uses it most."""
+    keywords = [list[str]() for _ in joint]
+    for topic, keyword, columns in keyword_matches(fitted):
+        if topic == j:
+            keywords[joint[:, columns].sum(axis=1).argmax()].append(keyword)
+    return keywords
 
 
 def _with_parts(
@@ -72,13 +82,13 @@ def _with_parts(
     kinds, names = edits.kinds + ["split"] * (into - 1), list(fitted.names or [""] * k)
     names += [names[j] and f"{names[j]} ({part})" for part in range(2, into + 1)]
     kinds[j] = "split"
-    keywords = fitted.keywords and [fitted.keywords[j], *[[]] * (into - 1)]
     edits = replace(
         edits,
         topics=np.vstack([edits.topics, topics]),
         weights=np.append(edits.weights, fitted.weights[j] * fractions),
         sums=None if edits.sums is None or sums is None else np.vstack([edits.sums, sums]),
-        keywords=edits.keywords and keywords and edits.keywords + keywords,
+        keywords=edits.keywords
+        and edits.keywords + _keywords(fitted, j, topics * fractions[:, None]),
         stages=(
             *edits.stages,
             np.append(edits.stages[-1][stays], len(edits.topics) + np.arange(into)),

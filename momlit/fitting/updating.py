@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #3b89de59
+# %% ../../nbs/fitting/16_updating.ipynb #b6be7173
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -18,16 +18,21 @@ from ..corpus.inputs import as_corpus
 from ..corpus.large import LargeCorpus
 from ..text.settings import TextSettings, folded, keys_of
 from ..text.words import GAP
-from ..engine.blocks import Progress, silent
+from ..engine.blocks import Engine, Progress, silent
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
 from .checks import check_data
+from .editing import MEASURED, edits_of
 from .em import run_em
 from .fitted import FittedTopics
+from .following import account_of, flows, following_order, read_by_both
+from .keyword_start import keyword_topics, with_absent
+from .keyword_support import with_keyword_notes
 from .pipeline import fit_engine
 from .inference import as_fitted_topics, attach_vectors
-from ..mixture.distance import match_topics, total_variation
+from ..mixture.distance import total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
+from ..models.keywords import WithKeywords, keyword_marks
 from ..models.model import Estimate
 from ..models.names import named_model
 from ..models.view import WithView
@@ -108,14 +113,80 @@ def _drift(old: Matrix, new: Matrix) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/16_updating.ipynb #8d427b05
-def _in_old_order(old: Matrix, found: FittedTopics) -> FittedTopics:
-    """`found`, with the partners of the `old` topics first."""
-    partners = match_topics(old, found.topics)
-    order = np.concatenate([partners, np.setdiff1d(np.arange(found.n_topics), partners)])
-    return found.in_order(order)
+# %% ../../nbs/fitting/16_updating.ipynb #ae4a1cb1
+def _revived(old: FittedTopics, engine: Engine, marks: Matrix | None) -> Mixture:
+    """The `old` topics, with a start for each empty one whose keywords now occur."""
+    topics, weights, empty = old.topics.copy(), old.weights.copy(), old.weights == 0
+    if marks is not None and empty.any():
+        topics[empty], weights[empty] = keyword_topics(engine, marks[:, empty])
+    return Mixture(topics, normalised(weights))
 
-# %% ../../nbs/fitting/16_updating.ipynb #0e0ec397
+
+def _refit(
+    old: FittedTopics,
+    n_new: int,
+    engine: Engine,
+    vectors: Matrix | None,
+    marks: Matrix | None,
+    progress: Progress,
+) -> FittedTopics:
+    """The `old` topics, which have no edits, as the documents of `engine` give them, and `n_new` more."""
+    asked, start = old.settings, _revived(old, engine, marks)
+    model = named_model(old.model, asked.get("alpha0", "auto"))
+    refine = asked.get("refine", True) or marks is not None
+    if n_new or not refine:
+        rng, method = (
+            np.random.default_rng(asked.get("random_state", 0)),
+            asked.get("method", "auto"),
+        )
+        found = fit_engine(
+            engine, old.n_topics + n_new, model, vectors, method, refine, rng, progress
+        )
+        if not refine:
+            return found
+        start = _with_new_themes(start, found)
+    present = start.weights > 0
+    estimate = Estimate.of(start.topics[present], start.weights[present], engine)
+    if marks is not None:
+        model = WithKeywords(model, engine.put(marks[:, present]))
+    if old.view is not None:
+        same = not n_new and present.all() and old.weights.all()
+        before = WithView(old.as_model(), old.view) if same else old.as_model()
+        model = WithView(model, old.view).ready(
+            engine, before.reader(engine, estimate), estimate.weights
+        )
+    polished = run_em(engine, model, estimate, progress, at_least=int(not old.topics.any(0).all()))
+    return with_absent(as_fitted_topics(engine, *polished), present)
+
+# %% ../../nbs/fitting/16_updating.ipynb #85bc4558
+def _by_piece(fitted: FittedTopics, vocabulary: list[str] | None) -> FittedTopics:
+    """A model over the new `vocabulary` that reads as `fitted` does, with a topic for each piece."""
+    if not (edits := fitted.edits):
+        return replace(fitted, topics=normalised(carried_over(fitted, vocabulary)))
+    every, p = (
+        replace(fitted, topics=edits.topics, weights=normalised(edits.weights)),
+        len(edits.owners),
+    )
+    topics = normalised(carried_over(every, vocabulary))
+    return fitted.with_edits(
+        replace(edits, topics=topics, owners=np.arange(p), kinds=[""] * p), None
+    )
+
+
+def _edited_alike(found: FittedTopics, fitted: FittedTopics, n_new: int) -> FittedTopics:
+    """The pieces that were `found`, with the names and owners of `fitted`."""
+    names = fitted.names and fitted.names + [""] * n_new
+    if not (old := fitted.edits):
+        return replace(found, names=names)
+    owners, kinds = (
+        np.append(old.owners, fitted.n_topics + np.arange(n_new)),
+        old.kinds + [""] * n_new,
+    )
+    return found.with_edits(
+        replace(edits_of(found), owners=owners, kinds=kinds, history=old.history), names
+    )
+
+# %% ../../nbs/fitting/16_updating.ipynb #7c0576f5
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -126,62 +197,43 @@ def update_topics(
     n_jobs: int | None = -1,
     progress: Progress | None = None,
 ) -> FittedTopics:
-    """Refit on a grown corpus (old documents and new), keeping topic numbers, names and text settings.
+    """Refit on a grown corpus (old documents and new), keeping numbers, names, keywords and edits.
 
-    `n_new` topics are added after the old ones. `settings["drift"]` says how far each old one moved.
+    `n_new` topics are added after the old ones. `settings["moved"]` says where each old topic's
+    documents went, and `settings["drift"]` how far its words moved.
     """
     if not isinstance(n_new, Integral) or n_new < 0:
         raise ValueError(f"n_new must be a whole number of topics, 0 or more, not {n_new!r}.")
-    corpus, k = grown_corpus(fitted, data), fitted.n_topics
-    old = normalised(carried_over(fitted, corpus.vocabulary))
+    corpus, n_new, progress = grown_corpus(fitted, data), int(n_new), progress or silent
+    words, text = corpus.vocabulary or fitted.vocabulary, corpus.settings or fitted.text
+    old, view, vectors = _by_piece(fitted, corpus.vocabulary), fitted.view, None
     engine = open_engine(*corpus.training(sample_weight), device, n_jobs, progress)
     check_data(engine, 1)
-    asked, view, progress = fitted.settings, fitted.view, progress or silent
-    model, refine = (
-        named_model(fitted.model, asked.get("alpha0", "auto")),
-        asked.get("refine", True),
-    )
-    vectors = None
     if view is not None:
         if view.sources and not has_texts(corpus):
             raise ValueError("This model was fitted with embeddings, so an update needs the texts.")
         attach_vectors(engine, vectors := training_vectors(corpus, view.sources, progress), view)
+    keywords = old.keywords and old.keywords + [[] for _ in range(n_new)]
+    marks = keyword_marks(keywords, words, text) if keywords else None
     with serial_blas():
-        start = Mixture(old, fitted.weights)
-        if n_new or not refine:
-            rng, method = (
-                np.random.default_rng(asked.get("random_state", 0)),
-                asked.get("method", "auto"),
-            )
-            found = fit_engine(
-                engine, k + int(n_new), model, vectors, method, refine, rng, progress
-            )
-            start = _with_new_themes(start, found)
-        if refine:
-            estimate, new_words = (
-                Estimate.of(start.topics, start.weights, engine),
-                not old.any(0).all(),
-            )
-            if view is not None:
-                before = fitted.as_model() if n_new else WithView(fitted.as_model(), view)
-                reader = before.reader(engine, estimate)
-                model = WithView(model, view).ready(engine, reader, estimate.weights)
-            found = as_fitted_topics(
-                engine, *run_em(engine, model, estimate, progress, int(new_words))
-            )
-        else:
-            found = _in_old_order(old, found)
+        found = _refit(old.pieces(), n_new, engine, vectors, marks, progress)
+        before, after, weights = read_by_both(old, found, engine, vectors)
+    order = following_order(old, found, flows(before, after, weights))
+    found, k = found.in_order(order), fitted.n_topics + n_new
     settings = {
-        name: value
-        for name, value in fitted.settings.items()
-        if name not in ("evidence", "stability")
+        key: value for key, value in fitted.settings.items() if key not in (*MEASURED, "evidence")
     }
-    return replace(
-        found,
-        vocabulary=corpus.vocabulary or fitted.vocabulary,
-        text=corpus.settings or fitted.text,
-        view=view and found.view and replace(found.view, sources=view.sources),
-        names=fitted.names and fitted.names + [""] * n_new,
-        settings=settings
-        | {"n_topics": k + int(n_new), "drift": _drift(old, found.topics).tolist()},
+    view = view and found.view and replace(found.view, sources=view.sources)
+    found = replace(
+        found, vocabulary=words, text=text, view=view, keywords=keywords, settings=settings
     )
+    found = _edited_alike(found, fitted, n_new)
+    moves = flows(
+        before @ fitted.whole().membership, after[:, order] @ found.whole().membership, weights
+    )
+    drift = _drift(
+        normalised(carried_over(fitted.whole(), corpus.vocabulary))[: fitted.n_topics], found.topics
+    )
+    measured = {"n_topics": k, "drift": drift.tolist(), "moved": account_of(moves, fitted, k)}
+    found = replace(found, settings=settings | measured)
+    return found if marks is None else with_keyword_notes(found, engine, marks)

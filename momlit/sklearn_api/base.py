@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Estimator']
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #7bb03c82
+# %% ../../nbs/sklearn_api/04_base.ipynb #b3c06310
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from ..corpus.corpus import Corpus
-from ..corpus.inputs import as_corpus
 from ..corpus.large import sample_corpus
 from ..engine.blocks import Progress
 from ..engine.choice import open_engine
@@ -23,14 +22,15 @@ from ..evaluation.metrics import log_likelihood
 from ..evaluation.table import Table
 from ..fitting.held_out import split_tokens
 from ..fitting.inference import infer, leading_topics
-from ..fitting.pipeline import fit_topics
+from ..fitting.pipeline import corpus_for, fit_topics
 from ..fitting.updating import update_topics
 from ..mixture.model import Indices, Matrix
+from ..text.keywords import as_code_frame
 from .inputs import as_seed, checked, new_documents
 from .progress import reporting
 from .results import Results
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #db67a480
+# %% ../../nbs/sklearn_api/04_base.ipynb #1ce15908
 class _Protocol(Results, BaseEstimator):
     def __init__(
         self,
@@ -39,6 +39,7 @@ class _Protocol(Results, BaseEstimator):
         method: str = "auto",
         refine: bool = True,
         embeddings: Any = None,
+        keywords: Any = None,
         device: str = "cpu",
         n_jobs: int | None = -1,
         random_state: Any = 0,
@@ -48,6 +49,7 @@ class _Protocol(Results, BaseEstimator):
         self.method = method
         self.refine = refine
         self.embeddings = embeddings
+        self.keywords = keywords
         self.device = device
         self.n_jobs = n_jobs
         self.random_state = random_state
@@ -73,7 +75,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #5830c584
+# %% ../../nbs/sklearn_api/04_base.ipynb #afc1a700
 class Estimator(TransformerMixin, _Protocol):
     """What `TopicModel`, `LDA` and `SingleTopicModel` share."""
 
@@ -104,15 +106,20 @@ class Estimator(TransformerMixin, _Protocol):
         self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> Matrix:
         """`fit`, then `transform`, counting the words only once."""
-        corpus = as_corpus(checked(X))
+        corpus = corpus_for(
+            checked(X), None if self.keywords is None else as_code_frame(self.keywords)
+        )
         return self.fit(corpus, sample_weight=sample_weight)._shares(corpus)
 
     def transform(self, X: Any) -> Matrix:
-        """Each document's share of each topic: shape (n, k), rows sum to one. Takes what `fit` takes."""
+        """Each document's share of each topic: shape (n, k). Takes what `fit` takes.
+
+        Rows sum to one, less the share of any topics that were dropped.
+        """
         return self._shares(self._documents(X))
 
     def predict(self, X: Any) -> Indices:
-        """Each document's leading topic, shape (n,), or -1 where it has no known word."""
+        """Each document's leading topic, shape (n,), or -1 if it has no known word or is left over."""
         corpus = self._documents(X)
         return leading_topics(self._shares(corpus), distinct_words(corpus))
 
@@ -133,9 +140,10 @@ class Estimator(TransformerMixin, _Protocol):
             raise ValueError(
                 "These documents have too few known words to score. Pass more of them."
             )
+        pieces = self._fitted.pieces()
         total = log_likelihood(
-            self.components_,
-            self._shares(open_engine(observed, device=self.device, n_jobs=self.n_jobs)),
+            pieces.topics,
+            infer(pieces, open_engine(observed, device=self.device, n_jobs=self.n_jobs)),
             scored,
         )
         return total / float(scored.sum())
@@ -148,6 +156,7 @@ class Estimator(TransformerMixin, _Protocol):
         """Refit on a grown corpus (old documents and new), keeping topic numbers and names.
 
         New words join the vocabulary. `n_new` topics are added at the end, for new themes.
+        A name follows its documents, and `moved_` says how many of them went where.
         """
         with reporting(self.verbose) as progress:
             self.fitted_ = update_topics(

@@ -12,7 +12,7 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
 from .base import Estimator
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #4d907510
+# %% ../../nbs/sklearn_api/05_models.ipynb #ccc735dd
 class LDA(Estimator):
     """Latent Dirichlet allocation: each document is a mixture of topics.
 
@@ -29,6 +29,9 @@ class LDA(Estimator):
     embeddings : None, "auto", "static", or a model's name or folder
         Where each document's embedding comes from, as a second view beside its words. "auto" takes
         the corpus's own vectors, or else the static ones if they know its language.
+    keywords : mapping, path or None
+        A code frame, such as `{"Luggage": ["bag", "suitcase*"], "Delays": ["late", "missed flight"]}`.
+        Its topics come first, in order, under their names. `n_components` counts them too.
     device : "cpu" or "cuda"
         Where the passes over the documents run. "cuda" needs the `gpu` extra.
     n_jobs : int
@@ -50,6 +53,7 @@ class LDA(Estimator):
         method: str = "auto",
         refine: bool = True,
         embeddings: Any = None,
+        keywords: Any = None,
         device: str = "cpu",
         n_jobs: int | None = -1,
         random_state: Any = 0,
@@ -60,6 +64,7 @@ class LDA(Estimator):
             method=method,
             refine=refine,
             embeddings=embeddings,
+            keywords=keywords,
             device=device,
             n_jobs=n_jobs,
             random_state=random_state,
@@ -81,7 +86,7 @@ class SingleTopicModel(Estimator):
 
     model = "single"
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #9a26a8fd
+# %% ../../nbs/sklearn_api/05_models.ipynb #3de41afb
 class TopicModel(LDA):
     """What `momlit fit` does: it chooses k, the model, and whether embeddings help.
 
@@ -95,6 +100,7 @@ class TopicModel(LDA):
         *,
         model: str = "auto",
         embeddings: Any = "auto",
+        keywords: Any = None,
         alpha0: float | str = "auto",
         method: str = "auto",
         refine: bool = True,
@@ -110,7 +116,7 @@ class TopicModel(LDA):
             "verbose": verbose,
         }
         fitting = {"alpha0": alpha0, "method": method, "refine": refine, "embeddings": embeddings}
-        options: dict[str, Any] = fitting | running
+        options: dict[str, Any] = fitting | running | {"keywords": keywords}
         super().__init__(n_components, **options)
         self.model = model
 

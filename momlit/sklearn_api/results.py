@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #f406fbbd
+# %% ../../nbs/sklearn_api/03_results.ipynb #bbd461cf
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -21,11 +21,12 @@ from ..evaluation.naming import renamed
 from ..evaluation.table import Table
 from ..fitting.editing import drop_topics, merge_topics
 from ..fitting.fitted import FittedTopics
+from ..fitting.keyword_support import keyword_table
 from ..fitting.splitting import split_topic
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #6e318d0f
+# %% ../../nbs/sklearn_api/03_results.ipynb #d618da9f
 class _Attributes:
     fitted_: FittedTopics
 
@@ -69,6 +70,19 @@ class _Attributes:
     def vocabulary_(self) -> list[str] | None:
         """The word of each column of `components_`, or None after a fit on bare counts."""
         return self._fitted.vocabulary
+
+    @property
+    def keywords_(self) -> Table:
+        """What each keyword matched: `topic`, `keyword`, `words`, and the `share` of them in its topic."""
+        return Table(keyword_table(self._fitted))
+
+    @property
+    def moved_(self) -> Table:
+        """The `share` of each `topic`'s documents that the last `update` gave `to` each, itself first.
+
+        A `to` of -1 means left over. Without an update since the last fit or edit, there are no rows.
+        """
+        return Table(self._fitted.settings.get("moved") or {"topic": [], "to": [], "share": []})
 
     @property
     def evidence_(self) -> dict[str, Any] | None:

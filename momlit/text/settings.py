@@ -8,12 +8,14 @@ __all__ = ['Document', 'Tokenizer', 'Boilerplate', 'ADDITIONS', 'Seen', 'TextSet
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from numbers import Integral
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from .context import in_context
+from .patterns import phrases_of
 from .phrases import Phrase, join_phrases
 from momlit.text.stop_words import (
     LANGUAGES,
@@ -46,6 +48,7 @@ class TextSettings:
     frequency limits that chose the vocabulary, and like `seen` has no part in counting. `rules` adapt
     the standard tokeniser to codes, versions and some languages. `acronyms` are stop words that count
     when written in capitals, and `negators` are those that join the next word.
+    `keywords` are patterns for terms that are always counted.
     """
 
     tokenizer: Literal["standard", "given", "custom"] = "standard"
@@ -62,6 +65,7 @@ class TextSettings:
     acronyms: frozenset[str] = field(default=frozenset(), repr=False)
     negators: frozenset[str] = field(default=frozenset(), repr=False)
     seen: Seen | None = field(default=None, compare=False, repr=False)
+    keywords: tuple[Phrase, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if self.tokenizer not in ("standard", "given", "custom"):
@@ -85,6 +89,7 @@ class TextSettings:
             "stop_words": sorted(self.stop_words),
             "stem": self.stem,
             "phrases": [list(phrase) for phrase in self.phrases],
+            "keywords": [list(pattern) for pattern in self.keywords],
             "passage_length": self.passage_length and int(self.passage_length),
             "keep_repeats": self.keep_repeats,
             "boilerplate": [list(numbers) for numbers in self.boilerplate],
@@ -111,6 +116,7 @@ class TextSettings:
                 keep_repeats=bool(saved.get("keep_repeats", True)),
                 boilerplate=_boilerplate(*saved.get("boilerplate", ((), ()))),
                 seen=_seen(**saved["seen"]) if saved.get("seen") else None,
+                keywords=tuple(tuple(as_strings(p, "keywords")) for p in saved.get("keywords", ())),
                 **additions,
             )
         except (KeyError, TypeError, AttributeError) as error:
@@ -151,30 +157,37 @@ def stemmer_name(language: str) -> str:
         )
     return name
 
-# %% ../../nbs/text/06_settings.ipynb #8d48535f
+# %% ../../nbs/text/06_settings.ipynb #8eea4cb3
 def as_texts(documents: Iterable[Document]) -> list[str]:
     """Each document's text, or its tokens joined by spaces."""
     return [document if isinstance(document, str) else " ".join(document) for document in documents]
+
+
+def _phrases(settings: TextSettings, tokens: Tokens) -> tuple[Phrase, ...]:
+    words = chain(tokens.words, settings.acronyms)
+    return settings.phrases + phrases_of(settings.keywords, words, settings.stem)
 
 
 def split(documents: Sequence[Document], settings: TextSettings, n_jobs: int = 1) -> Tokens:
     """The words of some texts, or of some lists of tokens."""
     if settings.tokenizer == "standard":
         texts: Any = documents if set(map(type, documents)) <= {str} else as_texts(documents)
+        tokens, kinds = tokens_of(texts, settings.rules, n_jobs)
         return in_context(
-            *tokens_of(texts, settings.rules, n_jobs),
+            tokens,
+            kinds,
             settings.rules,
             settings.stop_words,
             settings.acronyms,
             settings.negators,
-            settings.phrases,
+            _phrases(settings, tokens),
         )
     plainly = partial(tokenise, rules=settings.rules)
     tokenizer = settings.function or (plainly if settings.tokenizer == "given" else _not_saved)
     lists = [_apply(tokenizer, d) if isinstance(d, str) else d for d in documents]
     tokens = Tokens.from_lists(lists)
     tokens = tokens.respelt(str(word) if word.strip() else GAP for word in tokens.words)
-    return join_phrases(tokens, settings.phrases)
+    return join_phrases(tokens, _phrases(settings, tokens))
 
 # %% ../../nbs/text/06_settings.ipynb #75215bcb
 def _apply(tokenizer: Tokenizer, text: str) -> list[str]:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.sparse import csr_array
 
+from .keywords import matched_by
 from .phrases import cut_passages
 from .settings import Seen, TextSettings, keys_of, telling
 from .tokens import Tokens, each_chunk, numbered
@@ -170,15 +171,17 @@ def choose_vocabulary(
             "No words were found: the documents are empty, or hold only stop words, numbers and "
             "single letters. Check that this is the right text, or pass stop_words=None."
         )
-    rare = _too_rare(seen.documents[found], seen.tokens[found], n, limits.min_df)
+    spared = np.zeros(len(seen.words), dtype=bool)
+    spared[matched_by(settings, seen.words)] = True
+    rare = _too_rare(seen.documents[found], seen.tokens[found], n, limits.min_df) & ~spared[found]
     left = np.array(sorted(found[~rare].tolist(), key=seen.words.__getitem__), dtype=np.intp)
-    common = _too_common(seen.documents[left], n, limits.max_df)
+    common = _too_common(seen.documents[left], n, limits.max_df) & ~spared[left]
     if common.all():
         raise ValueError(
             f"No word is left with min_df={limits.min_df!r} and max_df={limits.max_df!r} in "
             f"{n:,} documents. Lower min_df or raise max_df."
         )
-    order = np.lexsort((-seen.documents[left], -seen.tokens[left]))
+    order = np.lexsort((-seen.documents[left], -seen.tokens[left], ~spared[left]))
     allowed, too_common = order[~common[order]], order[common[order]]
     kept, dropped = (
         [seen.words[word] for word in left[places].tolist()]

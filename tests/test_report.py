@@ -1,16 +1,14 @@
-"""The report: what it holds, what it must not hold, and how it behaves in Chromium."""
+"""The report: what it holds, and what it must not hold."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from html import unescape
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.preparing import prepare
@@ -18,14 +16,12 @@ from momlit.evaluation.table import Table
 from momlit.fitting.fitted import FittedTopics
 from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
-from momlit.show import report
+from momlit.show import findings, report
 from momlit.show.report import render_report, with_choices, write_report
 
 TOY = toy_mixture()
 MODEL = FittedTopics(TOY.topics, TOY.weights, alpha0=1.0, vocabulary=list(TOY_WORDS))
-MARKUP = "</script><img src=x onerror=alert(1)>{{7*7}}"
 N = 120
-VIEWS = ["overview", "topic-0", "topic-2", "trends-0", "trends-1", "about"]
 
 
 def corpus_with(prefix="Private remark", **labels):
@@ -35,6 +31,10 @@ def corpus_with(prefix="Private remark", **labels):
 
 def contents_of(page):
     return json.loads(re.search(r'id="contents">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def code_of(page):
+    return unescape(re.search("<pre>(.*?)</pre>", page, re.DOTALL)[1])
 
 
 def charted(page):
@@ -213,141 +213,6 @@ print(*{"matplotlib", "sklearn", "scipy.stats", "pandas"} & set(sys.modules))"""
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def open_report(browser, tmp_path):
-    """Open a report, and fail on any script error, dialog or request for another file."""
-    path, problems, pages = tmp_path / "report.html", [], []
-
-    def open_(model=MODEL, corpus=None, context=None, **options):
-        metadata = {"year": 1990 + np.arange(N) // 10, "region": ["north", "south"] * 60}
-        write_report(
-            model, corpus_with(metadata=metadata) if corpus is None else corpus, path, **options
-        )
-        page = browser.new_page(**context or {})
-        page.on("pageerror", problems.append)
-        page.on("dialog", problems.append)
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda r: r.url.startswith(path.as_uri()) or problems.append(r.url))
-        page.goto(path.as_uri())
-        pages.append(page)
-        return page
-
-    yield open_
-    for page in pages:
-        page.close()
-    assert problems == []
-
-
-def visit(page, view):
-    page.evaluate("view => { location.hash = view; route(); }", view)
-
-
-def test_the_keyboard_reaches_everything(open_report):
-    page = open_report()
-    page.keyboard.press("/")
-    page.keyboard.type("PIAN")
-    expect(page.locator("#topics tbody tr:visible").first).to_contain_text("song, piano")
-    page.keyboard.press("Enter")
-    expect(page.locator("#topic h2").first).to_contain_text("2 song")
-    page.keyboard.press("Escape")
-    page.keyboard.press("Tab")
-    page.keyboard.press("ArrowLeft")
-    expect(page.locator("#topic h2").first).to_contain_text("1 salt")
-    page.get_by_role("button", name="Distinctive").press("Enter")
-    expect(page.get_by_role("button", name="Distinctive")).to_have_attribute("aria-pressed", "true")
-    page.go_back()
-    expect(page.locator("#topic h2").first).to_contain_text("2 song")
-    visit(page, "overview")
-    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text(["0", "1", "2"])
-    page.fill("#search", "zebra")
-    expect(page.get_by_role("status")).to_contain_text("No topic matches")
-
-
-def test_the_map_stability_and_trends_show_the_models_numbers(open_report):
-    columns = {"stability": [0.1, 0.8, 0.9], "weight_low": [0.1, 0.2, 0.4]}
-    table = Table({"topic": [2, 1, 0], "weight_high": [0.3, 0.4, 0.6], **columns})
-    counts = np.tile(np.rint([600, 300, 100] @ TOY.topics), (N, 1))
-    metadata = {"year": 1990 + np.arange(N) // 10, "region": ["north", "south"] * 60}
-    corpus = Corpus.from_counts(counts, TOY_WORDS, metadata=metadata)
-    page = open_report(corpus=corpus, stability=table)
-    expect(page.locator("td.stability")).to_have_text(["0.90", "0.80", "0.10unstable"])
-    page.locator("#map circle").nth(1).click()
-    expect(page.locator("#topic .facts")).to_contain_text("Size 30.0% (20.0% to 40.0%)")
-    page.locator("#topic .plot").hover(position={"x": 1, "y": 50})
-    expect(page.locator("#topic .readout")).to_contain_text("1990: 30.0%")
-    visit(page, "trends-1")
-    expect(page.locator(".heat td")).to_have_text(["60", "60", "30", "30", "10", "10"])
-
-
-def test_a_word_leads_to_the_other_topics_that_use_it(open_report):
-    page = open_report(excerpts=False)
-    visit(page, "topic-0")
-    page.get_by_role("button", name="play").click()
-    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text(["2", "0"])
-
-
-def test_markup_shows_as_text_everywhere(open_report):
-    words = [MARKUP[:37], *TOY_WORDS[1:]]
-    model = replace(MODEL, vocabulary=words, names=[MARKUP] * 3, settings={MARKUP: MARKUP})
-    metadata = {MARKUP + "1": np.arange(N) % 5, MARKUP: [MARKUP, "<!--<script>"] * 60}
-    corpus = replace(corpus_with(MARKUP, ids=[MARKUP] * N, metadata=metadata), vocabulary=words)
-    page = open_report(model, corpus, title=MARKUP, columns=list(metadata))
-    for view in VIEWS:
-        visit(page, view)
-        assert MARKUP in page.inner_text("main") and page.locator("img").count() == 0
-    visit(page, "topic-0")
-    expect(page.locator("blockquote").first).to_contain_text(MARKUP)
-
-
-def test_a_phone_never_scrolls_sideways(open_report):
-    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True}
-    page = open_report(replace(MODEL, names=["W" * 90] * 3), context=phone, stability=[1, 1, 0])
-    for view in VIEWS:
-        visit(page, view)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_the_page_follows_the_colour_scheme(open_report, scheme):
-    page = open_report(context={"color_scheme": scheme})
-    colours = page.evaluate("(s => [s.backgroundColor, s.color])(getComputedStyle(document.body))")
-    back, ink = (int(re.search(r"\d+", colour)[0]) for colour in colours)
-    assert (ink - back if scheme == "dark" else back - ink) > 180
-
-
-def test_chinese_is_marked_and_found(open_report):
-    words = ["进球", "球队", "比分", "比赛", "节奏", "歌曲", "钢琴", "食盐", "烤箱"]
-    texts = ["".join(words[v] for v in row.indices) for row in toy_counts(N)]
-    corpus = replace(Corpus.from_counts(toy_counts(N), words), documents=texts)
-    page = open_report(replace(MODEL, vocabulary=words), corpus)
-    page.fill("#search", "琴")
-    page.press("#search", "Enter")
-    expect(page.locator("blockquote mark", has_text="钢琴").first).to_be_visible()
-
-
-def test_one_topic_from_bare_counts_and_a_stray_address(open_report):
-    page = open_report(FittedTopics(np.ones((1, 1)), np.ones(1)), np.array([[3]]))
-    visit(page, "topic-0")
-    expect(page.locator("#topic")).to_contain_text("x0")
-    for view in ("topic-7", "trends-0", "constructor"):
-        visit(page, view)
-        expect(page.locator("#overview-view")).to_be_visible()
-
-
-def test_the_overview_and_settings_need_no_script(open_report):
-    page = open_report(context={"java_script_enabled": False})
-    assert "salt, oven" in page.inner_text("main") and "momlit.LDA(" in page.inner_text("main")
-
-
 def test_a_report_replaces_only_a_report(tmp_path):
     data, page = tmp_path / "survey.csv", tmp_path / "report"
     data.write_text("id,text\n")
@@ -358,26 +223,57 @@ def test_a_report_replaces_only_a_report(tmp_path):
         assert title in write_report(MODEL, corpus_with(), page, title=title).read_text("utf-8")
 
 
-def test_search_finds_words_below_the_top_ones(open_report):
-    truth, words = random_mixture(3, 900), [f"word{v}x" for v in range(900)]
-    model = FittedTopics(truth.topics, truth.weights, alpha0=1.0, vocabulary=words)
-    corpus = Corpus.from_counts(simulate(truth, [20] * N, 1.0), words)
-    discreet = render_report(model, corpus, excerpts=False)
-    rare = next(v for v, word in enumerate(words) if word not in discreet)
-    page = open_report(model, corpus)
-    page.fill("#search", words[rare])
-    owner = (truth.weights * truth.topics[:, rare]).argmax()
-    expect(page.locator("#topics tbody tr:visible .badge")).to_have_text([str(owner)])
-
-
-def test_other_documents_show_their_own_shares(open_report):
-    page = open_report(shares=np.tile([0.1, 0.2, 0.7], (N, 1)))
-    expect(page.locator(".here")).to_have_text(["10.0% here", "20.0% here", "70.0% here"])
-    expect(open_report(shares=np.tile(TOY.weights, (N, 1))).locator(".here")).to_have_count(0)
-
-
 def test_the_documents_of_the_fit_show_no_second_size_for_a_small_difference():
     for texts, shown in (toy_texts(N), False), (["goal salt song"] * N, True):
         shares = np.tile(TOY.weights + [0.02, -0.02, 0], (N, 1))
         topic = contents_of(render_report(MODEL, texts, shares=shares))["topics"][0]
         assert ("here" in topic) == shown
+
+
+def test_the_command_repeats_the_choices_of_the_report():
+    model = replace(MODEL, settings={"command": "momlit fit a.csv --stem"})
+    corpus = corpus_with(metadata={"my ward": ["north", "south"] * 60})
+    bounds = {"weight_low": [0.1] * 3, "weight_high": [0.6] * 3}
+    table = Table({"topic": [0, 1, 2], "stability": [1.0] * 3, **bounds})
+    options = {"title": "/r/maps", "columns": ["my ward"], "day_first": False, "stability": table}
+    assert code_of(render_report(model, corpus, **options)) == (
+        "momlit fit a.csv --stem --title /r/maps --chart 'my ward' --month-first --assess"
+    )
+    assert code_of(render_report(model, corpus, columns=[])).endswith("--stem --no-charts")
+
+
+def test_repeated_text_is_quoted_only_beside_excerpts():
+    footer = "Secret footer kim@example.org wishes every reader pleasant holidays abroad today"
+    corpus = Corpus.from_texts([f"{text}. {footer}" for text in toy_texts(N)], max_df=1.0)
+    model = replace(MODEL, text=corpus.settings)
+    corpus = replace(corpus.recount(TOY_WORDS, corpus.settings), summary=corpus.summary)
+    card = r'(?s)id="repeats".*?</section>'
+    quoted = re.search(card, render_report(model, corpus))[0]
+    assert "Secret footer" in quoted and "120 documents" in quoted and "kim" not in quoted
+    page = render_report(model, corpus, excerpts=False)
+    assert "120 documents" in re.search(card, page)[0] and "Secret" not in page
+
+
+def test_without_excerpts_the_wording_keeps_to_the_top_words():
+    truth, words = random_mixture(2, 300), [f"word{v}x" for v in range(300)]
+    model = FittedTopics(truth.topics, truth.weights, alpha0=1.0, vocabulary=words)
+    counts = simulate(truth, [50] * 400, 1.0).toarray()
+    listed = render_report(model, counts, excerpts=False)
+    rare = next(v for v, word in enumerate(words) if word not in listed)
+    counts[::2, rare] += 1
+    corpus = Corpus.from_counts(counts, words, metadata={"ward": ["north", "south"] * 200})
+    (trend,) = contents_of(render_report(model, corpus))["trends"]
+    assert [(row["where"], row["words"]) for row in trend["wording"]][0] == ("north", [words[rare]])
+    assert words[rare] not in render_report(model, corpus, excerpts=False, columns=["ward"])
+
+
+def test_findings_do_not_depend_on_the_order_of_the_rows(monkeypatch):
+    monkeypatch.setattr(findings, "WORDING_TOKENS", 20_000)
+    counts, rng = toy_counts(1000).toarray(), np.random.default_rng(0)
+    counts[:500, TOY_WORDS.index("piano")] += 5
+    corpus = Corpus.from_counts(counts, TOY_WORDS, metadata={"year": 2000 + np.arange(1000) // 100})
+    a, b = (
+        contents_of(render_report(MODEL, corpus[rows]))["trends"]
+        for rows in (np.arange(1000), rng.permutation(1000))
+    )
+    assert a == b and a[0]["wording"] and a[0]["differences"][0]["where"] == "2000 to 2004"

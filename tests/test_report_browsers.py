@@ -50,8 +50,9 @@ def firefox():
     options = webdriver.FirefoxOptions()
     options.binary_location, options.enable_bidi = installed("firefox-esr", "firefox"), True
     options.add_argument("-headless")
-    off = """toolkit.telemetry.enabled datareporting.policy.dataSubmissionEnabled app.normandy.enabled
-    network.captive-portal-service.enabled network.connectivity-service.enabled"""
+    off = """toolkit.telemetry.enabled datareporting.policy.dataSubmissionEnabled
+    app.normandy.enabled network.captive-portal-service.enabled
+    network.connectivity-service.enabled"""
     settings = {"network.dns.disabled": True, "network.proxy.type": 0}
     for name, value in (dict.fromkeys(off.split(), False) | settings).items():
         options.set_preference(name, value)

@@ -18,7 +18,7 @@ from ..text.cleaning import LINE_BREAK
 from ..text.context import ALL_NEGATORS, CARRIERS, negated
 from ..text.words import LETTER_FORMS, VOWEL_SIGNS
 
-# %% ../../nbs/evaluation/04_passages.ipynb #d6e72951
+# %% ../../nbs/evaluation/04_passages.ipynb #e0116b1d
 ALIKE = [*LETTER_FORMS["ar"].items(), *str.maketrans("İıیک’‐‑", "iiيك'--").items()]
 LOOSE = {chr(old): chr(new) for old, new in ALIKE if new}
 UNSEEN = re.compile(rf"[-\u00ad](?:{LINE_BREAK}|(?<=\u00ad))|[{VOWEL_SIGNS}\u0640]+")
@@ -32,11 +32,12 @@ def _loose(text: str) -> str:
 
 def _seen(text: str) -> tuple[str, Sequence[int]]:
     """The loose text, and the place in `text` of each of its characters and of its end."""
-    loose, kept = _loose(text), np.ones(len(text) + 1, dtype=bool)
+    loose = _loose(text)
+    if not UNSEEN.search(loose):
+        return loose, range(len(text) + 1)
+    kept = np.ones(len(text) + 1, dtype=bool)
     for found in UNSEEN.finditer(loose):
         kept[found.start() : found.end()] = False
-    if kept.all():
-        return loose, range(len(kept))
     return UNSEEN.sub("", loose), np.flatnonzero(kept).tolist()
 
 # %% ../../nbs/evaluation/04_passages.ipynb #678bc80f

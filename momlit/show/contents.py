@@ -76,13 +76,13 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #19c85813
+# %% ../../nbs/show/04_contents.ipynb #e8985fa1
 AT_A_GLANCE = 12
 
 
 def theme_entries(table: Table, topics: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The themes of `table`, the largest first, or none if they would not shorten the list."""
-    entries = []
+    entries: list[dict[str, Any]] = []
     for theme in np.unique(table["theme"]):
         own = table.take(table["theme"] == theme)
         members = sorted(own["topic"].tolist())

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, hstack
 
-from momlit.decompositions.aoadmm import aoadmm
+from momlit.decompositions.aoadmm import algorithm_2
 from momlit.decompositions.dispatch import METHODS, WHITENING_METHODS, decompose
 from momlit.decompositions.limits import most_topics
-from momlit.decompositions.whitening import TooManyTopics
+from momlit.decompositions.orthogonal_power import guess_axes
+from momlit.decompositions.whitening import TooManyTopics, unwhiten, whiten
 from momlit.engine.memory import MemoryEngine
 from momlit.mixture.distance import matched_error, relative_errors
 from momlit.mixture.generator import random_mixture, simulate, uniform_mixture
@@ -60,10 +61,29 @@ def test_aoadmm_needs_only_the_third_moment():
     assert max(relative_errors(paper_mixture(), found)) < 1e-3
 
 
-def test_aoadmm_from_random_starts_alone():
-    truth = uniform_mixture(4, 8, 5)
-    found = aoadmm(exact_moments(truth), 4, np.random.default_rng(0), guided=False)
-    assert max(relative_errors(truth, found)) < 1e-3
+@pytest.mark.parametrize("method", ["als", "aoadmm", "newton"])
+def test_a_descent_finds_the_topics_without_an_informed_start(method, monkeypatch):
+    """The informed start is exact on exact moments, so it would hide a solver that did nothing."""
+    for module in "alternating", "newton":
+        monkeypatch.setattr(f"momlit.decompositions.{module}.power_start", lambda *_: None)
+    assert exact_error(uniform_mixture(4, 8, 5), method) < 1e-3
+
+
+def test_power_steps_improve_on_the_guess_from_telling_words():
+    """Sparse topics would not do, since there the guess is right before any step."""
+    truth = random_mixture(5, 200, concentration=3.0)
+    moments = CountMoments(MemoryEngine(simulate(truth, [100] * 5000)), "token-weighted")
+    whitening = whiten(moments, 5, np.random.default_rng(0))
+    guess = unwhiten(whitening, guess_axes(whitening.backward, moments.first))
+    found = decompose(moments, 5, "power-orthogonal")
+    assert matched_error(truth, found).mean() < matched_error(truth, guess).mean() / 2
+
+
+def test_algorithm_2_takes_a_tensor_that_is_not_symmetric():
+    factors = np.random.default_rng(0).dirichlet(np.ones(6), (3, 2))
+    third = np.einsum("j,jr,js,jt->rst", [0.7, 0.3], *factors)
+    found = algorithm_2(third, 2, np.random.default_rng(0), starts=5)
+    assert max(relative_errors(Mixture(factors[0], [0.7, 0.3]), found)) < 1e-6
 
 
 @every_method

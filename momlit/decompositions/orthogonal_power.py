@@ -55,7 +55,9 @@ def polar(vectors: Matrix) -> Matrix:
     left, _, right = np.linalg.svd(vectors)
     return np.asarray(left @ right)
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #eb211223
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #fbb653b0
+#| code-fold: true
+#| code-summary: The library's version
 def guess_axes(backward: Array, first: Vector) -> Matrix:
     """A (k, k) rotation near the axes, from a whitening's `backward`, (d, k), and M1."""
     k, noise = backward.shape[1], np.sqrt(first + first.mean())
@@ -70,7 +72,9 @@ def guess_axes(backward: Array, first: Vector) -> Matrix:
         left -= (rows @ direction) ** 2
     return polar(np.array(picked).T)
 
-# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #7481db71
+# %% ../../nbs/decompositions/03_orthogonal_power.ipynb #bbf4cb66
+#| code-fold: true
+#| code-summary: The library's version
 def orthogonal_power(moments: Moments, k: int, rng: np.random.Generator) -> Mixture:
     """Whiten, find the axes by simultaneous power iteration, and map them back to words."""
     whitening = whiten(moments, k, rng)

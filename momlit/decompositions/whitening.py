@@ -15,7 +15,9 @@ from ..mixture.model import Matrix, Mixture, Tensor, Vector
 from ..moments.dense import symmetrise
 from ..moments.interface import Moments
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #ca44d9a1
+# %% ../../nbs/decompositions/01_whitening.ipynb #60da674a
+#| code-fold: true
+#| code-summary: The library's version
 @dataclass(frozen=True, eq=False)
 class Whitening:
     """The maps between words and the k whitened dimensions, the strongest dimension first."""
@@ -42,7 +44,9 @@ def word_scale(variances: Vector, damping: float = 1.0) -> Vector:
     variances = np.abs(variances)
     return np.asarray((variances + damping * (variances.mean() or 1.0)) ** -0.5)
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #00713ffd
+# %% ../../nbs/decompositions/01_whitening.ipynb #09c40e9b
+#| code-fold: true
+#| code-summary: The library's version
 def whiten_up_to(
     moments: Moments,
     k: int,
@@ -74,7 +78,9 @@ def _count_positive(spectrum: Vector) -> int:
     rounding = 1e-6 if spectrum.dtype == np.float32 else 1e-13
     return int((spectrum > rounding * np.abs(spectrum).max(initial=0)).sum())
 
-# %% ../../nbs/decompositions/01_whitening.ipynb #042cf3a0
+# %% ../../nbs/decompositions/01_whitening.ipynb #1b318083
+#| code-fold: true
+#| code-summary: The library's version
 def require_support(spectrum: Vector, k: int) -> None:
     """Refuse k unless as many values of `spectrum` are positive beyond rounding."""
     if (limit := _count_positive(spectrum)) < k:

@@ -11,7 +11,9 @@ from scipy.sparse import csr_array
 
 from .model import Indices, Mixture, Seed, Vector, normalised
 
-# %% ../../nbs/mixture/02_generator.ipynb #87cfa28e
+# %% ../../nbs/mixture/02_generator.ipynb #b7ec353b
+#| code-fold: true
+#| code-summary: The library's version
 def draw(probabilities: Vector, size: int, rng: np.random.Generator) -> Indices:
     """Draw `size` indices from a discrete distribution by inverting its CDF."""
     cdf = np.cumsum(probabilities)

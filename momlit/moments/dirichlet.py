@@ -12,7 +12,9 @@ from ..engine.blocks import Array, like, to_numpy
 from ..mixture.model import Tensor
 from .interface import Moments
 
-# %% ../../nbs/moments/06_dirichlet.ipynb #24f23118
+# %% ../../nbs/moments/06_dirichlet.ipynb #247f1eeb
+#| code-fold: true
+#| code-summary: The library's version
 class DirichletMoments(Moments):
     """The `observed` moments of an LDA corpus, corrected to the form of equations (4) and (5)."""
 

@@ -18,7 +18,9 @@ from .small import dense_estimate, is_small
 from .triples import TripleMoments, draw_triples
 from .weighting import WEIGHTED_ESTIMATORS
 
-# %% ../../nbs/moments/09_estimators.ipynb #e934ef6d
+# %% ../../nbs/moments/09_estimators.ipynb #a238b198
+#| code-fold: true
+#| code-summary: The library's version
 ESTIMATORS = ("one-triple", *WEIGHTED_ESTIMATORS)
 
 
@@ -37,7 +39,9 @@ def _word_moments(counts: csr_array, estimator: str, lda: bool, random_state: Se
 
     return CountMoments(MemoryEngine(counts), estimator)
 
-# %% ../../nbs/moments/09_estimators.ipynb #725ccbc6
+# %% ../../nbs/moments/09_estimators.ipynb #84c35b48
+#| code-fold: true
+#| code-summary: The library's version
 def estimate_moments(
     counts: Any, estimator: str = "length-weighted", alpha0: float = 0.0, random_state: Seed = 0
 ) -> Moments:

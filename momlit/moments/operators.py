@@ -17,7 +17,9 @@ from ..mixture.model import Matrix
 from .interface import Moments
 from .weighting import document_weights
 
-# %% ../../nbs/moments/05_operators.ipynb #51fbdcfe
+# %% ../../nbs/moments/05_operators.ipynb #59086156
+#| code-fold: true
+#| code-summary: The library's version
 def moment_weights(block: Block, estimator: str, order: int, total: float, model: Array) -> Array:
     """Each document's weight for a token, pair or triple, as a column in the type of `model`."""
     weights = document_weights(block.lengths, estimator)[order - 1] * block.weights
@@ -31,7 +33,9 @@ def _totals(block: Block, estimator: str) -> Sums:
     weights = namespace(c).stack([first, pair, triple], 1)
     return block.transpose_times(weights), *(float(part.sum()) for part in sums)
 
-# %% ../../nbs/moments/05_operators.ipynb #232bd4cf
+# %% ../../nbs/moments/05_operators.ipynb #5cf0717c
+#| code-fold: true
+#| code-summary: The library's version
 def _second(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
     scores = block.times(vectors)
     scores *= moment_weights(block, estimator, 2, total, scores)
@@ -45,7 +49,9 @@ def _third(block: Block, estimator: str, total: float, a: Array, b: Array, ab: A
     back = block.transpose_times(w * xa)
     return (triples, back) if b is None else (triples, back, block.transpose_times(w * xb))
 
-# %% ../../nbs/moments/05_operators.ipynb #36f6ce7b
+# %% ../../nbs/moments/05_operators.ipynb #6a8cfd5c
+#| code-fold: true
+#| code-summary: The library's version
 def _upper_slices(rows: Array, partners: Array, parallel: bool) -> Array:
     xp, m = namespace(rows), rows.shape[1]
     v, g = (matrix.T.reshape(-1).reshape(m, -1) for matrix in (rows, partners))  # contiguous
@@ -81,7 +87,9 @@ def _core(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
     weighted = moment_weights(block, estimator, 3, total, scores) * scores
     return _symmetric_sum(scores, weighted, 1, parallel=True) / 3, block.transpose_times(weighted)
 
-# %% ../../nbs/moments/05_operators.ipynb #af2b7d7b
+# %% ../../nbs/moments/05_operators.ipynb #ce407495
+#| code-fold: true
+#| code-summary: The library's version
 def _keep_scores(block: Block, estimator: str, total: float, vectors: Array) -> Sums:
     scores = block.times(vectors)
     weights = moment_weights(block, estimator, 3, total, scores)
@@ -94,7 +102,9 @@ def _contract_scores(block: Block, directions: Array) -> Sums:
     turned *= turned
     return (to_numpy(scores.T @ turned),)
 
-# %% ../../nbs/moments/05_operators.ipynb #31fa4f08
+# %% ../../nbs/moments/05_operators.ipynb #3ab5e39e
+#| code-fold: true
+#| code-summary: The library's version
 class TooShort(ValueError):
     """No document has the three words that a third moment needs."""
 

@@ -22,7 +22,9 @@ def frequencies(tuples: Indices, d: int) -> Tensor:
     cells = np.ravel_multi_index(tuple(tuples), shape)
     return np.asarray(np.bincount(cells, minlength=d ** len(shape)).reshape(shape) / len(cells))
 
-# %% ../../nbs/moments/07_triples.ipynb #97b799ec
+# %% ../../nbs/moments/07_triples.ipynb #16a04142
+#| code-fold: true
+#| code-summary: The library's version
 class TripleMoments(Moments):
     """Equations (7) and (8) on three ordered words a document, shape (n, 3). Not symmetric."""
 
@@ -72,7 +74,9 @@ class TripleMoments(Moments):
         check_dense_fits(d := self.n_words)
         return self.first.copy(), frequencies(self.pairs, d), frequencies(self.words, d)
 
-# %% ../../nbs/moments/07_triples.ipynb #a80b0a6c
+# %% ../../nbs/moments/07_triples.ipynb #428126ac
+#| code-fold: true
+#| code-summary: The library's version
 def draw_triples(counts: csr_array, rng: np.random.Generator) -> Indices:
     """Three words at distinct positions of each document that has three, shape (n', 3)."""
     repeats = counts.data.astype(np.int64)

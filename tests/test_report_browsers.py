@@ -16,6 +16,7 @@ from momlit.corpus.corpus import Corpus
 from momlit.evaluation.table import Table
 from momlit.fitting.editing import drop_topics, merge_topics
 from momlit.fitting.fitted import FittedTopics
+from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.model import normalised
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
@@ -197,7 +198,7 @@ def test_every_tab_explains_trust_and_marks_each_topic(page):
         page.visit(view)
         assert sorted(page.texts(f"{where} .trust")) == sorted(marks)
     page.visit("topic-2")
-    assert page.text(".verdict").startswith("unstable")
+    assert page.text(".verdict").startswith("Unstable.")
 
 
 def test_unchecked_trust_and_other_documents_own_shares_are_stated(page):
@@ -251,6 +252,18 @@ def test_keywords_edits_and_what_is_left_over_are_shown(page):
     assert "from keywords: word0x, other*" in page.text("#topic .facts")
     page.visit("trends-0")
     assert sorted(page.texts(".heat td")) == ["20"] * 4 + ["40"] * 2
+
+
+def test_a_later_batch_starts_with_what_is_new(page):
+    texts, rng = toy_texts(400), np.random.default_rng(0)
+    fresh = [" ".join(rng.choice(["tulip", "rose", "daisy", "fern", "moss"], 9)) for _ in range(50)]
+    model = fit_topics(Corpus.from_texts(texts, max_df=1.0, keep_repeats=True), 3)
+    later = [text for text in toy_texts(600)[400:] if "oven" not in text][:50] + fresh
+    page.open(render_report(model, later))
+    assert re.search(r"1 subject .* 50\.0% of the documents: .*tulip", page.text("#new"))
+    assert page.boxes("#new")[0]["bottom"] < min(HEIGHT, page.boxes("#topics")[0]["top"])
+    assert "tulip" not in render_report(model, later, excerpts=False)
+    assert "What is new" not in render_report(model, texts)
 
 
 # Tables and charts
@@ -478,7 +491,7 @@ def test_markup_shows_as_text_everywhere_and_long_words_wrap(page):
 def test_one_topic_from_bare_counts_and_a_stray_address(page):
     page.open(render_report(FittedTopics(np.ones((1, 1)), np.ones(1)), [[3]]), "topic-0")
     assert "x0" in page.text("#topic")
-    for view in "topic-7", "trends-0", "constructor", "new":
+    for view in "topic-7", "trends-0", "constructor":
         page.visit(view)
         assert page.boxes("#overview-view")
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SCRIPTS', 'SAMPLE_SIZE', 'MAX_TREND_POINTS', 'with_choices', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #fc240af2
+# %% ../../nbs/show/05_report.ipynb #3bdbb879
 import hashlib
 import warnings
 from base64 import b64encode
@@ -31,8 +31,10 @@ from ..mixture.model import Matrix
 from ..corpus.summary import Summary
 from .charts import Chart
 from momlit.show.contents import (
+    are_of_the_fit,
     document_entries,
     handling_entry,
+    new_entries,
     shares_here,
     stability_entries,
     topic_entries,
@@ -80,7 +82,7 @@ def _remembered_columns(
             warnings.warn(str(error), stacklevel=2)
     return charted
 
-# %% ../../nbs/show/05_report.ipynb #e8a021fb
+# %% ../../nbs/show/05_report.ipynb #6ef45c26
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
@@ -128,7 +130,8 @@ def _gather(
     more = searchable_words(masked) if excerpts else [""] * len(topics)
     for topic, lead, typical, words in zip(topics, leads.tolist(), documents, more, strict=True):
         topic.update(leads=lead, documents=typical, more=words)
-    for topic, share in zip(topics, shares_here(fitted, corpus, shares), strict=False):
+    later = not are_of_the_fit(fitted, corpus)
+    for topic, share in zip(topics, shares_here(fitted, corpus, shares, later), strict=False):
         topic.update(here=share)
     shown = {row[0] for topic in topics for row in topic["relevant"] + topic["distinctive"]}
     listed = islice(skipped.items(), 100) if excerpts else ()
@@ -137,6 +140,7 @@ def _gather(
         "topics": topics,
         "trends": trend_entries(fitted, corpus, charted, None if excerpts else shown),
         "search": search_entry(fitted, corpus, shown.union(*map(str.split, more))),
+        "new": new_entries(fitted, corpus, excerpts) if later else None,
         "skipped": skipped,
         "n_empty": int((~known).sum()),
     }

@@ -44,7 +44,7 @@ function openThemes(some, open) {
 function route() {
   const [name, digits] = location.hash.slice(1).split("-");
   const number = Number(digits);
-  const exists = { topic: topics[number], trends: trends[number], new: true, about: true }[name];
+  const exists = { topic: topics[number], trends: trends[number], about: true }[name];
   const view = exists && find(`main > [id="${name}-view"]`) ? name : "overview";
   const [focused, first, returning] = [document.activeElement, address === undefined, history.state];
   address = view === "topic" || view === "trends" ? `${view}-${number}` : view;
@@ -56,7 +56,7 @@ function route() {
   if (view === "overview") listTopics(state.query, state.opened);
   if (view === "topic") showTopic((state.topic = number));
   if (view === "trends") showTrend(number);
-  const part = { topic: `${number} ${topics[number]?.label}`, trends: `By ${trends[number]?.name}`, new: "What is new", about: "About" }[view];
+  const part = { topic: `${number} ${topics[number]?.label}`, trends: `By ${trends[number]?.name}`, about: "About" }[view];
   document.title = part ? `${part} · ${reportTitle}` : reportTitle;
 
   const again = focused.id && document.getElementById(focused.id);

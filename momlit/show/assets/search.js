@@ -109,8 +109,9 @@ function search(query) {
   const strength = ({ matches }) => matches.reduce((sum, one) => sum + one.strength, 0);
   const found = all.filter(({ matches }) => matches.length === most).sort((a, b) => strength(b) - strength(a));
   const count = `${found.length} of ${counted(topics.length, "topic")}, the best first.`;
-  const status = !found.length
-    ? `No topic matches. The search covers each topic’s label and top words${excerpts ? ", its excerpts, and the 10,000 commonest words" : ""}.`
+  const covered = terms.length && terms[0].stopped ? "Words as common as this were left out of the analysis."
+    : `The search covers each topic’s label and top words${excerpts ? ", its excerpts, and the 10,000 commonest words" : ""}.`;
+  const status = !found.length ? `No topic matches. ${covered}`
     : most < terms.length ? `No topic has all these words. Some are in ${count}` : `Found in ${count}`;
   return { found, status };
 }
@@ -118,7 +119,8 @@ function search(query) {
 /** The matching words, and an excerpt for a term that is no word of the topic. */
 function evidence(matches) {
   const words = [...new Set(matches.flatMap((one) => one.words.slice(0, 6)))];
-  const quotes = matches.filter((one) => !one.words.length && one.quotes.length).map((one) => one.quotes[0]);
+  const quoted = matches.filter((one) => !one.words.length && one.quotes.length).map((one) => one.quotes[0]);
+  const quotes = quoted.filter(([, term], i) => !quoted.slice(0, i).some((earlier) => earlier.join("").includes(term)));
   return html("div", { class: "match" }, words.map((word) => [html("mark", {}, word), " "]),
     quotes.map(([before, term, after]) => note("In a typical document: ", html("q", { dir: "auto" }, before, html("mark", {}, term), after))));
 }

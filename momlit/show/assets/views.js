@@ -143,7 +143,7 @@ function showTopic(j) {
   find("#topic").replaceChildren(
     html("div", { class: "heading" },
       html("div", {}, html("h2", {}, badge(j), " ", own(topic.label)), html("p", { class: "facts" }, facts), origin(j),
-        "trust" in topic && html("p", { class: "facts verdict" }, trust(j), ` ${TRUST[topic.trust]} Stability ${topic.stability.toFixed(2)}.`)),
+        "trust" in topic && html("p", { class: "facts verdict" }, trust(j), `. ${TRUST[topic.trust]} Stability ${topic.stability.toFixed(2)}.`)),
       html("div", { class: "choices" }, step(-1, "previous", "← Previous"), step(1, "next", "Next →"))),
     html("div", { class: "columns" }, [left, right].map((cards) => html("div", { class: "stack" }, cards))),
     html("div", { class: "pairs" }, charts.slice(excerpts ? 1 : 2)));
@@ -167,7 +167,7 @@ function showTrend(t) {
   const choices = trends.map((other, i) => html("a", { id: `column-${i}`, href: `#trends-${i}`, "aria-current": i === t ? "true" : null }, other.name));
   const explanation = trend.at
     ? "Each topic’s share of the text, with a 90% interval. Topics are in the order of their peaks, and each has its own scale."
-    : `Each topic’s share of the group’s text, in percent. Blank is under 0.5. Each topic’s page has the intervals.`;
+    : "Each topic’s share of the group’s text, in percent. Blank is under 0.5. Each topic’s page has the intervals.";
   find("#trends-view").replaceChildren(
     html("div", { class: "heading" }, html("h2", {}, "Topics by ", own(trend.name)),
       trends.length > 1 && html("nav", { class: "choices", "aria-label": "Columns" }, choices)),

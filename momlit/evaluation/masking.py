@@ -13,7 +13,7 @@ _AT = r"[@＠]|%40| ?[(\[](?i:at)[)\]] ?"
 _DOT = r"\.| ?[(\[](?i:dot)[)\]] ?"
 _MAIL = regex.compile(rf"(?V1)(?<!{_NAME}){_NAME}++(?:{_AT}){_LABEL}(?:(?:{_DOT}){_LABEL})+")
 
-# %% ../../nbs/evaluation/13_masking.ipynb #adda276b
+# %% ../../nbs/evaluation/13_masking.ipynb #c8db695e
 _YEAR, _DAY = r"(?:1[5-9]|20)\d\d", r"(?:[0-2]?\d|3[01])"
 _ENDS = r"(?! \d++(?!:))"  # no more digits follow, unless they are a time of day
 _HARMLESS = "|".join(
@@ -34,4 +34,7 @@ _NUMBER = regex.compile(
 
 def mask_contacts(text: str) -> str:
     """The text with dots in place of its mail addresses, and of numbers as long as a phone's."""
-    return str(_NUMBER.sub("•••••", _MAIL.sub("•••@•••", text)))
+    small = text.lower()
+    if any(sign in small for sign in ("@", "＠", "%40", "at)", "at]")):  # most texts have none
+        text = _MAIL.sub("•••@•••", text)
+    return str(_NUMBER.sub("•••••", text))

@@ -3,11 +3,11 @@
 # %% auto #0
 __all__ = ['ALIKE', 'LOOSE', 'UNSEEN', 'NEGATION', 'NEGATED', 'Span', 'locate', 'excerpt']
 
-# %% ../../nbs/evaluation/04_passages.ipynb #b9734289
+# %% ../../nbs/evaluation/04_passages.ipynb #692e6e97
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ def _seen(text: str) -> tuple[str, Sequence[int]]:
         kept[found.start() : found.end()] = False
     return UNSEEN.sub("", loose), np.flatnonzero(kept).tolist()
 
-# %% ../../nbs/evaluation/04_passages.ipynb #678bc80f
+# %% ../../nbs/evaluation/04_passages.ipynb #2aab7948
 class Span(NamedTuple):
     """`text[start:end]` is word number `word` of those that were sought."""
 
@@ -76,10 +76,15 @@ NEGATION = re.compile(
 NEGATED = tuple({negated(negator, "") for negator in ALL_NEGATORS})
 
 
+@lru_cache(maxsize=10_000)
+def _loose_word(word: str) -> str:
+    return _seen(word)[0]
+
+
 def _matches(loose: str, words: list[str], most: int | None) -> Iterator[Span]:
     for number, word in enumerate(words):
         for form in {word, word.replace("_", " "), word.removesuffix(".")}:
-            for start in islice(_occurrences(loose, form), most):
+            for start in islice(_occurrences(loose, form), most) if form in loose else ():
                 yield Span(start, start + len(form), number)
     denied = {word: number for number, word in enumerate(words) if word.startswith(NEGATED)}
     for found in NEGATION.finditer(loose) if denied else ():
@@ -94,7 +99,7 @@ def locate(text: str, words: Sequence[str], most: int | None = None) -> list[Spa
     acronyms = {number for number, word in enumerate(words) if len(word) < 5 and word.isupper()}
     found = [
         Span(places[start], places[end], number)
-        for start, end, number in _matches(loose, [_seen(word)[0] for word in words], most)
+        for start, end, number in _matches(loose, list(map(_loose_word, words)), most)
         if number not in acronyms or text.startswith(words[number], places[start])
     ]
     spans: list[Span] = []

@@ -18,7 +18,7 @@ import pandas as pd
 from common import row, table, timed
 from scipy.io import mmwrite
 
-from momlit.cli.results import document_rows, save_table
+from momlit.cli.results import Listing, document_rows, save_table
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.reading import read_corpus, read_counted, read_whole
 from momlit.files.sources import open_source
@@ -126,7 +126,7 @@ def outputs(news: Path, scratch: Path, repeats: int) -> None:
     corpus, shares = Corpus.from_counts(np.ones((10**6, 1))), rng.dirichlet([0.1] * 20, 10**6)
 
     def write() -> None:
-        save_table(document_rows(corpus, shares, None), scratch / "shares.csv")
+        save_table(document_rows(fitted, corpus, shares, Listing()), scratch / "shares.csv")
 
     row("Write 20 shares for each of a million documents", *seconds(write, repeats))
 

@@ -8,10 +8,10 @@ __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixt
            'perplexity', 'plot_categories', 'plot_documents', 'plot_effects', 'plot_evidence', 'plot_map',
            'plot_predicted', 'plot_stability', 'plot_trend', 'plot_weights', 'plot_wording', 'plot_words',
            'predicted_shares', 'prepare', 'random_mixture', 'read_corpus', 'shares_across', 'shares_over', 'simulate',
-           'simulate_words', 'split_half', 'typical_documents', 'umass', 'update_topics', 'word_topics', 'wording',
-           'write_corpus', 'write_report']
+           'simulate_words', 'split_half', 'topic_documents', 'typical_documents', 'umass', 'update_topics',
+           'word_topics', 'wording', 'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #f969a134
+# %% ../nbs/sklearn_api/99_init.ipynb #5c574c50
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from momlit.corpus.reading import read_corpus
     from momlit.text.settings import TextSettings
     from momlit.decompositions.dispatch import decompose
+    from momlit.evaluation.documents import topic_documents
     from momlit.evaluation.intervals import assess
     from momlit.evaluation.meaning import describe, typical_documents, word_topics
     from momlit.evaluation.metrics import diversity, hold_out, npmi, perplexity, umass
@@ -77,6 +78,7 @@ else:
             "corpus.reading": ["read_corpus"],
             "text.settings": ["TextSettings"],
             "decompositions.dispatch": ["decompose"],
+            "evaluation.documents": ["topic_documents"],
             "evaluation.meaning": ["describe", "typical_documents", "word_topics"],
             "evaluation.metrics": ["diversity", "hold_out", "npmi", "perplexity", "umass"],
             "evaluation.intervals": ["assess"],
@@ -120,7 +122,7 @@ else:
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #68c6088c
+# %% ../nbs/sklearn_api/99_init.ipynb #ab315c9f
 _all_ = [
     "Corpus",
     "DenseMoments",
@@ -173,6 +175,7 @@ _all_ = [
     "simulate",
     "simulate_words",
     "split_half",
+    "topic_documents",
     "typical_documents",
     "umass",
     "update_topics",

@@ -96,7 +96,7 @@ def test_fit_prints_topics_and_writes_four_files(cli):
     assert sorted(sorted(top[j : j + 8]) for j in (0, 8, 16)) == sorted(map(sorted, THEMES))
 
     rows = rows_of("out/documents.csv")
-    assert list(rows[0]) == ["id", "topic", "topic_0", "topic_1", "topic_2"]
+    assert list(rows[0]) == ["id", "topic", "topic_0", "topic_1", "topic_2", "label"]
     assert [row["id"] for row in rows] == [f"{i:04}" for i in range(300)] + ["'=1+1", "last"]
     assert len({row["topic"] for row in rows[:300:3]}) == 1
     assert [row["topic"] for row in rows[-2:]] == ["", ""]

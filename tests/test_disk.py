@@ -16,7 +16,7 @@ from scipy.sparse import csr_array, vstack
 
 from momlit.cli.console import Console
 from momlit.cli.options import Running
-from momlit.cli.results import document_rows, streamed_rows
+from momlit.cli.results import Listing, document_rows, streamed_rows
 from momlit.corpus import pipeline, prepared
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.inputs import as_corpus
@@ -185,8 +185,8 @@ def test_rows_are_streamed_in_order_with_every_column(reviews, tmp_path, monkeyp
     fitted = fit_topics(small, 3)
     monkeypatch.setattr(parts, "BLOCK_ENTRIES", 5000)
     large = prepare(reviews, tmp_path / "corpus", batch_size=8000)
-    tables = list(streamed_rows(fitted, large, True, Running(), Console(quiet=True)))
-    (expected,) = document_rows(small, infer(fitted, small), small.metadata)
+    tables = list(streamed_rows(fitted, large, Listing(True), Running(), Console(quiet=True)))
+    (expected,) = document_rows(fitted, small, infer(fitted, small), Listing(True))
     assert len(tables) > 4 and concatenate(tables).to_pydict() == expected.to_pydict()
 
 

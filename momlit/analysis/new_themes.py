@@ -4,7 +4,7 @@
 __all__ = ['ROUNDS', 'FAINT', 'PER_GROUP', 'PER_WORD', 'FEWEST', 'PATIENCE', 'excess', 'training_tokens', 'Batch', 'grown',
            'evidence_for', 'new_groups', 'Sample', 'new_themes']
 
-# %% ../../nbs/analysis/22_new_themes.ipynb #a6b9c89e
+# %% ../../nbs/analysis/22_new_themes.ipynb #966411d9
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
@@ -21,16 +21,15 @@ from ..evaluation.inputs import as_fitted
 from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
-from ..mixture.model import Indices, Vector
+from ..mixture.model import Indices, Vector, normalised
 from ..models.model import EXTRA_FOR_BURSTS, EXTRA_TOKENS
 from ..text.encoders import unit_rows
 
-# %% ../../nbs/analysis/22_new_themes.ipynb #2f3de6cb
-def excess(observed: Any, expected: Any, ratio: float) -> Any:
-    """G, or 0 where no more was `observed` than `expected`. `ratio` is ρ."""
-    before = expected / ratio
-    pooled = (observed + before) / (1 + ratio) + 1e-30
-    both = xlogy(observed, observed / (ratio * pooled)) + xlogy(before, before / pooled)
+# %% ../../nbs/analysis/22_new_themes.ipynb #2d44a5d7
+def excess(observed: Any, expected: Any, before: Any) -> Any:
+    """G, or 0 where no more was `observed` than `expected`. `before` is t."""
+    scale = (observed + before) / (expected + before)
+    both = xlogy(observed, observed / (scale * expected)) - before * np.log(scale)
     return both * (observed > expected)
 
 # %% ../../nbs/analysis/22_new_themes.ipynb #b374c06f
@@ -41,7 +40,7 @@ def training_tokens(fitted: FittedTopics) -> float:
         return EXTRA_TOKENS / floor
     return min(seen.tokens, 2 * (EXTRA_TOKENS + EXTRA_FOR_BURSTS) / floor)
 
-# %% ../../nbs/analysis/22_new_themes.ipynb #929391ba
+# %% ../../nbs/analysis/22_new_themes.ipynb #977ac22b
 @dataclass(frozen=True, eq=False)
 class Batch:
     """New documents, beside what a model expects of them."""
@@ -50,7 +49,8 @@ class Batch:
     holds: csr_array  # 1 where a document has a word, shape (n, d and the unknown words)
     explained: Vector  # for each word, e / o
     word_excess: Vector  # each word's G, less what its bursts account for
-    ratio: float  # ρ
+    before: Vector  # for each word, t / o
+    ratio: float  # the size of the batch over that of the training corpus
 
     @classmethod
     def of(cls, fitted: FittedTopics, corpus: Corpus) -> Self:
@@ -58,17 +58,19 @@ class Batch:
         directions, seen = Directions.of(fitted, corpus), fitted.text and fitted.text.seen
         counts, known = directions.counted.counts.astype(np.float64), directions.known
         observed, holds, d = counts.sum(axis=0), counts.sign(), known.shape[1]
-        ratio = max(observed.sum(), 1) / training_tokens(fitted)
+        size, floor = training_tokens(fitted), floor_of(fitted)
 
-        expected = np.full(len(observed), ratio * max(1, seen.rare / 2 if seen else 1))
-        topics = (fitted.topics - floor_of(fitted)).clip(min=0) + 1e-30
-        tokens = known.counts.sum(axis=1) @ infer(fitted, known)
-        expected[:d] = tokens / topics.sum(axis=1) @ topics
+        before = np.full(len(observed), max(1.0, seen.rare / 2 if seen else 1.0))
+        expected = (ratio := max(observed.sum(), 1) / size) * before
+        topics = normalised((fitted.topics - floor).clip(min=0) + 1e-12)
+        before[:d] = size * known.counts.sum() / max(observed.sum(), 1) * fitted.weights @ topics
+        expected[:d] = known.counts.sum(axis=1) @ infer(fitted, known) @ topics
         if not seen:
             expected[d:] += observed[d:] * (holds.sum(axis=0)[d:] > 0.4 * len(corpus))
+        before, expected, each = before + 1e-9, expected + 1e-9, 1 / observed.clip(min=1)
         bursts = ((counts * counts).sum(axis=0) + 1) / (observed + 1)
-        explained = expected / observed.clip(min=1)
-        return cls(directions, holds, explained, excess(observed, expected, ratio) / bursts, ratio)
+        word_excess = excess(observed, expected, before) / bursts
+        return cls(directions, holds, expected * each, word_excess, before * each, ratio)
 
 # %% ../../nbs/analysis/22_new_themes.ipynb #4897bd6f
 ROUNDS, FAINT = 6, 0.6  # the second is times the median closeness to a topic
@@ -95,7 +97,7 @@ def grown(batch: Batch, members: np.ndarray, to_beat: Vector) -> np.ndarray:
             break
     return members
 
-# %% ../../nbs/analysis/22_new_themes.ipynb #5d20db76
+# %% ../../nbs/analysis/22_new_themes.ipynb #f0fca49d
 PER_GROUP, PER_WORD, FEWEST = 1.5, 0.5, 5  # the last is documents
 
 
@@ -107,11 +109,12 @@ def evidence_for(batch: Batch, members: np.ndarray) -> float:
     if size < FEWEST or not (scores := batch.holds @ ownership).any():
         return -np.inf
     m = min(scores.sum() ** 2 / (scores @ scores), size)
-    q = (ownership * everywhere) @ batch.explained / scores.sum()
+    mass = m * ownership * everywhere / scores.sum()
+    surplus = excess(m, mass @ batch.explained, mass @ batch.before)
 
     widest = (batch.holds[members] * (holders * (purity > 0.5))).max(axis=1).toarray()
     groups, words = len(members) * (1 + 1 / batch.ratio) / size, (1 / widest.clip(min=3)).sum()
-    return float(excess(m, q * m, batch.ratio) - PER_GROUP * np.log(groups) - PER_WORD * words)
+    return float(surplus - PER_GROUP * np.log(groups) - PER_WORD * words)
 
 # %% ../../nbs/analysis/22_new_themes.ipynb #786b0111
 PATIENCE = 15

@@ -65,18 +65,27 @@ class Directions:
         say = view.strength / (view.strength + EQUAL_SAY)
         return cls(counted, known, surprise, words, meanings, say)
 
-# %% ../../nbs/analysis/21_novelty.ipynb #058678bb
-def closeness(fitted: FittedTopics, documents: Directions) -> Vector:
+# %% ../../nbs/analysis/21_novelty.ipynb #c1125df6
+def _usual_cosines(topics: Matrix, directions: Matrix, surprise: Vector, lengths: Vector) -> Matrix:
+    c, along = lengths.clip(min=1)[:, None], (topics * directions) @ surprise
+    squares = topics @ surprise**2 + (c - 1) * (topics**2 @ surprise**2)
+    return np.asarray(along * np.sqrt(c / squares))
+
+
+def closeness(fitted: FittedTopics, documents: Directions, for_length: bool = False) -> Vector:
     """How nearly each document points the way of its closest topic, shape (n,)."""
     k, d = fitted.topics.shape
-    favoured = (fitted.topics - (k > 1) * fitted.frequencies).clip(min=0)
-    topics = unit_rows(np.sqrt(favoured) * documents.surprise[:d])
-    cosines = (1 - documents.say) * (documents.words[:, :d] @ topics.T)
+    favoured, surprise = fitted.topics - (k > 1) * fitted.frequencies, documents.surprise[:d]
+    directions = unit_rows(np.sqrt(favoured.clip(min=0)) * surprise)
+    cosines = (1 - documents.say) * (documents.words[:, :d] @ directions.T)
+    if for_length:
+        lengths = documents.counted.counts.sum(axis=1).astype(np.float64)
+        cosines /= np.sqrt(_usual_cosines(fitted.topics, directions, surprise, lengths) + 1e-12)
     if documents.say and fitted.view:
         cosines += documents.say * documents.meanings @ unit_rows(fitted.view.sums).T
     return np.asarray(cosines.max(axis=1).clip(0, 1))
 
-# %% ../../nbs/analysis/21_novelty.ipynb #f40cfcfa
+# %% ../../nbs/analysis/21_novelty.ipynb #af41af48
 AT_ONCE = 20_000  # documents
 
 
@@ -101,5 +110,6 @@ def novelty(model: Any, documents: Any) -> Vector:
     fitted, scores = as_fitted(model).pieces(0), [np.empty(0)]
     for part in _slices(as_documents(fitted, documents)):
         found = Directions.of(fitted, part)
-        scores.append((1 - closeness(fitted, found)) * (np.diff(found.words.indptr) > 0))
+        has_words = np.diff(found.words.indptr) > 0
+        scores.append(has_words * (1 - closeness(fitted, found, for_length=True)))
     return np.concatenate(scores)

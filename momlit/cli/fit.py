@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['default_folder', 'earlier_names', 'Judged', 'judge', 'finish', 'run_fit']
 
-# %% ../../nbs/cli/06_fit.ipynb #10f5ba78
+# %% ../../nbs/cli/06_fit.ipynb #5e3be5d5
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -16,6 +16,7 @@ from .console import Console
 from .inputs import counted, files_read, input_settings, note_columns, open_input
 from .options import Fitting, Printing, Reading, Reporting, Running, Words, as_command
 from momlit.cli.results import (
+    Listing,
     check_folder,
     document_rows,
     print_topics,
@@ -106,7 +107,7 @@ def judge(
     )
     return Judged(shares if shown is corpus else None, stability, report)
 
-# %% ../../nbs/cli/06_fit.ipynb #40c0f0be
+# %% ../../nbs/cli/06_fit.ipynb #44f4a8cd
 def finish(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -120,11 +121,9 @@ def finish(
     """Judge a fit, write its folder and print its topics."""
     judged = judge(fitted, corpus, reporting, running, console)
     if judged.shares is None:
-        rows = streamed_rows(fitted, corpus, keep_columns, running, console)
+        rows = streamed_rows(fitted, corpus, Listing(keep_columns), running, console)
     else:
-        rows = document_rows(
-            corpus, judged.shares, corpus.metadata if keep_columns else None, fitted.names
-        )
+        rows = document_rows(fitted, corpus, judged.shares, Listing(keep_columns))
     measured = {name: judged.stability[name].tolist() for name in judged.stability}
     fitted = replace(fitted, settings=fitted.settings | {"stability": measured})
     fitted = with_choices(fitted, **reporting.options())

@@ -196,10 +196,11 @@ def prepare(
             console,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #e105a4a2
+# %% ../../nbs/cli/11_main.ipynb #f3815459
 @command(
     "apply reviews-topics/model.momlit new.csv -o shares.csv",
     "apply reviews-topics reviews.csv --keep-columns -o tables.xlsx",
+    "apply reviews-topics reviews.csv --topic Delivery -o delivery.xlsx",
     "apply reviews-topics - < new.txt",
 )
 def apply(
@@ -216,15 +217,27 @@ def apply(
         ),
     ] = "-",
     keep_columns: KeepColumns = False,
+    topic: Annotated[
+        str | None,
+        option(
+            "Only the documents that this topic leads, with their text and other columns.",
+            metavar="NUMBER|NAME",
+        ),
+    ] = None,
+    novelty: Annotated[
+        bool, option("Add how badly the topics explain each document, from 0 to 1.", "--novelty")
+    ] = False,
     reading: Reading,
     running: Running,
     printing: Printing,
 ) -> None:
-    """Give new documents their shares of a model's topics."""
+    """Give new documents their shares of a model's topics, and name any new theme."""
     with computing(printing) as console:
         from momlit.cli.apply import run_apply
 
-        run_apply(model, inputs, output, keep_columns, reading, running, printing, console)
+        run_apply(
+            model, inputs, output, keep_columns, topic, novelty, reading, running, printing, console
+        )
 
 # %% ../../nbs/cli/11_main.ipynb #720e031a
 @command('search reviews-topics reviews.csv "they broke my suitcase"')

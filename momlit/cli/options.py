@@ -260,9 +260,10 @@ class Fitting:
             "random_state": self.seed,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #66fe77a2
+# %% ../../nbs/cli/02_options.ipynb #0593199d
 KeepColumns = Annotated[
-    bool, option("Copy the input's other columns to the table of shares.", "--keep-columns")
+    bool,
+    option("Copy the input's text and other columns to the table of shares.", "--keep-columns"),
 ]
 Weights = Annotated[
     str | None, option("The column of survey weights.", "--weights", metavar="COLUMN")

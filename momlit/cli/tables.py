@@ -3,14 +3,15 @@
 # %% auto #0
 __all__ = ['topics_table', 'documents_table']
 
-# %% ../../nbs/cli/03_tables.ipynb #0594c4b1
+# %% ../../nbs/cli/03_tables.ipynb #aa082f55
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ..fitting.fitted import FittedTopics
-from ..mixture.model import Indices, Matrix
+from ..mixture.model import Indices, Matrix, Vector
 
 # %% ../../nbs/cli/03_tables.ipynb #ac8e2201
 def topics_table(fitted: FittedTopics, n_words: int = 50) -> pa.Table:
@@ -28,21 +29,29 @@ def topics_table(fitted: FittedTopics, n_words: int = 50) -> pa.Table:
         columns["name"] = [fitted.names[j] for j in topic]
     return pa.table(columns)
 
-# %% ../../nbs/cli/03_tables.ipynb #7b8929a6
+# %% ../../nbs/cli/03_tables.ipynb #65bee443
 def documents_table(
+    fitted: FittedTopics,
     ids: Sequence[str],
     shares: Matrix,
     leading: Indices,
+    labels: Any,
+    novelty: Vector | None = None,
     kept: pa.Table | None = None,
-    names: Sequence[str] | None = None,
 ) -> pa.Table:
-    """The columns `id`, `topic` (empty where `leading` is -1), `topic_0`, …, any `name`, and those `kept`."""
-    rounded = np.round(np.array(shares.T, np.float64, order="C"), 5 + len(str(shares.shape[1])))
+    """The columns `id`, `topic` (empty where `leading` is -1), `topic_0`, …, `label` and any others."""
+    decimals, copied = 5 + len(str(shares.shape[1])), [] if kept is None else kept.column_names
+    rounded = np.round(np.array(shares.T, np.float64, order="C"), decimals)
     columns = {"id": pa.array(ids, pa.string()), "topic": pa.array(leading, mask=leading < 0)}
     columns |= {f"topic_{j}": share for j, share in enumerate(rounded)}
-    if names and any(names):
-        columns["name"] = pa.array(names, pa.string()).take(columns["topic"])
-    for name, column in () if kept is None else zip(kept.column_names, kept.columns, strict=True):
+    if fitted.left_over:
+        columns["left_over"] = np.round((1 - shares.sum(axis=1)).clip(min=0), decimals)
+    if fitted.names and any(fitted.names):
+        columns["name"] = pa.array(fitted.names, pa.string()).take(columns["topic"])
+    columns["topic_label" if "label" in copied else "label"] = pa.array(labels, pa.string())
+    if novelty is not None:
+        columns["novelty"] = np.round(novelty, 4)
+    for name, column in zip(copied, [] if kept is None else kept.columns, strict=True):
         while name in columns:
             name = f"input_{name}"
         columns[name] = column

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['check_width', 'bow_matrix', 'Corpus']
 
-# %% ../../nbs/corpus/09_corpus.ipynb #3875b7ed
+# %% ../../nbs/corpus/09_corpus.ipynb #f1eee49c
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,6 +21,7 @@ from momlit.corpus.columns import (
     documents_in,
     find_text,
     id_text,
+    index_of,
     is_missing,
     is_table,
     joined,
@@ -110,7 +111,7 @@ def bow_matrix(documents: list[Any], n_words: int | None) -> csr_array:
     shape = len(rows), int(words.max(initial=-1)) + 1 if n_words is None else n_words
     return csr_array((counts, words.astype(np.int32), offsets_of([*map(len, rows)])), shape=shape)
 
-# %% ../../nbs/corpus/09_corpus.ipynb #b5bcf328
+# %% ../../nbs/corpus/09_corpus.ipynb #e6796352
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Counted):
     """Documents as counts, shape (n, d), with one row for each input document, in order.
@@ -160,7 +161,8 @@ class Corpus(Counted):
         "auto" means 200 if the documents are long, and None never cuts them. Text that recurs across
         documents, such as a footer or a copy, is learnt from once, unless you `keep_repeats`.
         The `keywords` of a code frame are always counted, whatever the other options say.
-        `embeddings`, shape (n, m), are vectors of your own for the documents.
+        `embeddings`, shape (n, m), are vectors of your own for the documents. Without `ids`, those of
+        a pandas series are its index, and any others are row numbers.
         A fitted model's `vocabulary` and `settings` take the place of all these options.
         """
         if is_table(texts):
@@ -170,6 +172,7 @@ class Corpus(Counted):
             documents = [as_document(cell) for cell in documents]
         if not documents and vocabulary is None:
             raise ValueError("The corpus is empty: there are no documents to count.")
+        ids = index_of(texts) if ids is None else ids
         labels = _labels(len(documents), ids, metadata, weights, embeddings)
         limits = {"min_df": min_df, "max_df": max_df, "max_features": max_features}
         stopped = {"stop_words": stop_words, "extra_stop_words": extra_stop_words}
@@ -187,7 +190,7 @@ class Corpus(Counted):
         lists = as_list(documents, "The documents")
         if any(isinstance(document, str) and document for document in lists):
             raise ValueError("Each document must be a list of tokens. For texts, use from_texts.")
-        return cls.from_texts(lists, tokenizer="given", **options)
+        return cls.from_texts(lists, tokenizer="given", **({"ids": index_of(documents)} | options))
 
     @classmethod
     def from_table(
@@ -199,14 +202,14 @@ class Corpus(Counted):
         **options: Any,
     ) -> "Corpus":
         """Count a column of a frame or an Arrow table, and keep the other columns as metadata."""
-        table, name = as_table(table), text_name(text)
+        index, table, name = index_of(table), as_table(table), text_name(text)
         text = name and find_text(table, name)
         table = joined(table, text)
         columns = choose_columns(table, text, id, weights)
         names = table.column_names
         others = [i for i, name in enumerate(names) if name not in (columns.text, columns.id)]
         labels: dict[str, Any] = {
-            "ids": None if columns.id is None else table[columns.id],
+            "ids": index if columns.id is None else table[columns.id],
             "metadata": table.select(others) if others else None,
             "weights": None if columns.weights is None else table[columns.weights].to_pylist(),
         }

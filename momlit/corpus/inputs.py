@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['as_corpus']
 
-# %% ../../nbs/corpus/14_inputs.ipynb #0d231106
+# %% ../../nbs/corpus/14_inputs.ipynb #cef780fe
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.sparse import issparse
 
-from .columns import as_list, as_table, is_missing, is_table
+from .columns import as_list, as_table, index_of, is_missing, is_table
 from .corpus import Corpus, bow_matrix, check_width
 from ..engine.cluster import is_dask
 from ..text.settings import TextSettings
@@ -46,7 +46,7 @@ def _from_frame(frame: Any, known: dict[str, Any]) -> Corpus:
     counts = frame.sparse.to_coo() if sparse else np.asarray(frame)
     return Corpus.from_counts(counts, names if all(isinstance(n, str) for n in names) else None)
 
-# %% ../../nbs/corpus/14_inputs.ipynb #7fa1e810
+# %% ../../nbs/corpus/14_inputs.ipynb #9699e494
 def _read(data: Any, known: dict[str, Any], n_words: int | None) -> Corpus:
     if isinstance(data, str | os.PathLike):
         raise ValueError("Pass a list of texts, not one string. To read a file, use read_corpus.")
@@ -68,7 +68,7 @@ def _read(data: Any, known: dict[str, Any], n_words: int | None) -> Corpus:
         return Corpus.from_counts(bow_matrix(documents, n_words))
     if isinstance(data, np.ndarray) and data.shape[1:] == (1,):
         documents = [text for (text,) in documents]
-    return Corpus.from_texts(documents, **known)
+    return Corpus.from_texts(documents, ids=index_of(data), **known)
 
 
 def as_corpus(

@@ -66,42 +66,48 @@ def _coverage(topic: Vector, counts: csr_array) -> Vector:
     rows = counts.astype(np.float64)
     return np.asarray(rows.sqrt() @ np.sqrt(topic) / np.sqrt(rows.sum(axis=1)))
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #ed25a585
-def _is_copy(words: Indices, other: Indices) -> bool:
-    shared = len(np.intersect1d(words, other, assume_unique=True))
-    return shared**2 > 0.75**2 * len(words) * len(other)
-
-
-def _without_copies(counts: csr_array, ranked: Indices, n: int) -> list[int]:
-    chosen: dict[int, Indices] = {}
-    for i in ranked.tolist():
-        if len(chosen) == n:
-            break
-        words = counts.indices[counts.indptr[i] : counts.indptr[i + 1]]
-        if not any(_is_copy(words, other) for other in chosen.values()):
-            chosen[i] = words
-    return list(chosen)
+# %% ../../nbs/evaluation/05_meaning.ipynb #20c96049
+def _without_copies(counts: csr_array, ranked: Indices, n: int) -> Indices:
+    chosen = ranked[:0]
+    for first in range(0, len(ranked), step := 200):
+        rows = np.concatenate([chosen, ranked[first : first + step]])
+        holds, kept = counts[rows].sign().astype(np.float64), np.arange(len(rows)) < len(chosen)
+        sizes, shared = np.diff(holds.indptr), (holds[len(chosen) :] @ holds.T).toarray()
+        for i, common in enumerate(shared, len(chosen)):
+            kept[i] = not (kept & (common**2 > 0.75**2 * sizes[i] * sizes)).any()
+            if kept.sum() == n:
+                return rows[kept]
+        chosen = rows[kept]
+    return chosen
 
 
 def typical_rows(fitted: FittedTopics, corpus: Corpus, shares: Matrix, n: int) -> list[Indices]:
     """For each topic, the rows of up to `n` typical documents that have at least its usual share."""
-    distinct = distinct_words(corpus)
+    distinct, size = distinct_words(corpus), max(200, 2 * n)
     if not distinct.any():
         return [np.arange(0)] * fitted.n_topics
     usual, long = np.percentile(distinct[distinct > 0], [50, 90])
     brevity = np.sqrt(long / distinct.clip(min=long))
     evidence = brevity * distinct / (distinct + usual / 4)
-    shortlists = [top_indices((column * evidence)[None], 200)[0] for column in shares.T]
-    listed = np.unique(shortlists)
-    counts, chosen = corpus[listed].counts, []
-    for j, rows in enumerate(shortlists):
-        rows = rows[(distinct[rows] > 0) & (shares[rows, j] >= 0.999 * fitted.weights[j])]
-        places = np.searchsorted(listed, rows)
-        scores = shares[rows, j] * _coverage(fitted.topics[j], counts[places]) * brevity[rows]
-        chosen.append(
-            listed[_without_copies(counts, places[np.argsort(-scores, kind="stable")], n)]
-        )
-    return chosen
+
+    def shortlist(j: int, size: int) -> Indices:
+        scores = shares[:, j] * evidence * (shares[:, j] >= 0.999 * fitted.weights[j])
+        rows = top_indices(scores[None], size)[0]
+        return np.asarray(rows[scores[rows] > 0])
+
+    chosen, unfinished = dict[int, Indices](), list(range(fitted.n_topics))
+    while unfinished:  # a shortlist that is full of copies is made longer
+        shortlists = {j: shortlist(j, size) for j in unfinished}
+        listed = np.unique(np.concatenate(list(shortlists.values())))
+        counts = corpus[listed].counts
+        for j, rows in shortlists.items():
+            places = np.searchsorted(listed, rows)
+            scores = shares[rows, j] * _coverage(fitted.topics[j], counts[places]) * brevity[rows]
+            ranked = places[np.argsort(-scores, kind="stable")]
+            chosen[j] = listed[_without_copies(counts, ranked, n)]
+        unfinished = [j for j in unfinished if len(chosen[j]) < n and len(shortlists[j]) == size]
+        size *= 4
+    return list(chosen.values())
 
 
 def text_of(corpus: Corpus, row: int) -> str:
@@ -112,7 +118,10 @@ def text_of(corpus: Corpus, row: int) -> str:
 def typical_documents(
     model: Any, documents: Any, n: int = 3, *, shares: ArrayLike | None = None
 ) -> Table:
-    """Up to `n` documents a topic: `topic`, `row`, `id`, `share` and, given texts, `excerpt`."""
+    """Up to `n` documents a topic: `topic`, `row`, `id`, `share` and, given texts, `excerpt`.
+
+    Near copies are left out. `topic_documents` gives all of a topic's documents.
+    """
     if n < 1:
         raise ValueError(f"Ask for at least one document, not {n}.")
     fitted = as_fitted(model)

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #bbd461cf
+# %% ../../nbs/sklearn_api/03_results.ipynb #bf59e6a6
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -17,6 +17,7 @@ from ..analysis.search import search
 from ..corpus.corpus import Corpus
 from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
+from ..evaluation.documents import topic_documents
 from ..evaluation.naming import renamed
 from ..evaluation.table import Table
 from ..fitting.editing import drop_topics, merge_topics
@@ -89,7 +90,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #33a1baba
+# %% ../../nbs/sklearn_api/03_results.ipynb #17e9acb6
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -108,6 +109,10 @@ class Results(_Attributes):
     def typical_documents(self, documents: Any, n: int = 3) -> Table:
         """Up to `n` of `documents` for each topic: `topic`, `row`, `id`, `share` and `excerpt`."""
         return meaning.typical_documents(self._fitted, documents, n)
+
+    def topic_documents(self, documents: Any, topic: int | str | None = None) -> Table:
+        """Every document, or all that `topic` leads: `row`, `id`, `topic`, `label`, `share`, `text`."""
+        return topic_documents(self._fitted, documents, topic)
 
     def search(self, documents: Any, query: Any, n: int = 10) -> Table:
         """The `n` of `documents` closest in meaning to `query`: `row`, `id`, `score` and `excerpt`."""

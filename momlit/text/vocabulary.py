@@ -53,7 +53,7 @@ def tally(tokens: Tokens, settings: TextSettings, n_jobs: int = -1) -> Tally:
     keys = keys_of(words, settings, wanted)
     return Tally(words, keys, totals, chunks, parts, settings.stem is not None)
 
-# %% ../../nbs/text/07_vocabulary.ipynb #ceb50835
+# %% ../../nbs/text/07_vocabulary.ipynb #5b343106
 @dataclass(frozen=True)
 class Frequencies:
     """How often each word occurs, and in how many of `n_documents` documents (or passages).
@@ -65,6 +65,7 @@ class Frequencies:
     tokens: Indices
     documents: Indices
     n_documents: int
+    n_tokens: int  # without stop words, and with any words that were forgotten
     complete: bool = True
 
     @classmethod
@@ -79,13 +80,19 @@ class Frequencies:
         documents = np.zeros(size, dtype=np.int64)
         for chunk in chunks:
             documents += np.bincount(chunk.indices, minlength=size)
-        seen = cls(batch.words, batch.tokens, documents, sum(chunk.shape[0] for chunk in chunks))
+        n_tokens = sum(int(chunk.data.sum(dtype=np.int64)) for chunk in chunks)
+        seen = cls(batch.words, batch.tokens, documents, sum(c.shape[0] for c in chunks), n_tokens)
         return seen if keys is None else seen._only(np.flatnonzero([k in keys for k in batch.keys]))
 
     def _only(self, places: Indices) -> "Frequencies":
         words = [self.words[place] for place in places.tolist()]
         return Frequencies(
-            words, self.tokens[places], self.documents[places], self.n_documents, False
+            words,
+            self.tokens[places],
+            self.documents[places],
+            self.n_documents,
+            self.n_tokens,
+            False,
         )
 
     @staticmethod
@@ -95,7 +102,7 @@ class Frequencies:
         tokens = _total(codes, np.concatenate([b.tokens for b in batches]), len(words))
         documents = _total(codes, np.concatenate([b.documents for b in batches]), len(words))
         n, complete = sum(b.n_documents for b in batches), all(b.complete for b in batches)
-        seen = Frequencies(words, tokens, documents, n, complete)
+        seen = Frequencies(words, tokens, documents, n, sum(b.n_tokens for b in batches), complete)
         if len(words) <= 2 * capacity:
             return seen
         return seen._only(np.argsort(-tokens, kind="stable")[: int(capacity)])
@@ -145,7 +152,7 @@ def _too_common(documents: Indices, n: int, max_df: Limit) -> np.ndarray:
         return np.zeros(len(documents), dtype=bool)
     return np.asarray(documents > max(n / 2, np.sort(documents)[-1 - len(documents) // 50]))
 
-# %% ../../nbs/text/07_vocabulary.ipynb #4b961e99
+# %% ../../nbs/text/07_vocabulary.ipynb #585e886a
 def _by_stem(seen: Frequencies, settings: TextSettings) -> Frequencies:
     """The frequencies of each key, under its commonest spelling."""
     spellings, codes = numbered(keys_of(seen.words, settings))
@@ -153,9 +160,9 @@ def _by_stem(seen: Frequencies, settings: TextSettings) -> Frequencies:
     for _, word, code in sorted(ranked, reverse=True):
         spellings[code] = word
     tokens, documents = (_total(codes, of, len(spellings)) for of in (seen.tokens, seen.documents))
-    return Frequencies(spellings, tokens, documents, seen.n_documents)
+    return Frequencies(spellings, tokens, documents, seen.n_documents, seen.n_tokens)
 
-# %% ../../nbs/text/07_vocabulary.ipynb #bbbec8f2
+# %% ../../nbs/text/07_vocabulary.ipynb #9ed6c823
 def choose_vocabulary(
     seen: Frequencies, settings: TextSettings, limits: Limits
 ) -> tuple[list[str], dict[str, Any], Seen]:
@@ -190,6 +197,6 @@ def choose_vocabulary(
     over_cap = len(allowed) - len(kept)
     account = {"too_common": tuple(dropped), "too_rare": int(rare.sum()), "over_cap": over_cap}
     missing = np.concatenate([found[rare], left[allowed[len(kept) :]]])
-    tokens = seen.tokens[found].sum() - seen.tokens[left[too_common]].sum()
+    tokens = seen.n_tokens - seen.tokens[left[too_common]].sum()
     most = seen.documents[missing].max(initial=0)
     return kept, account, Seen(int(tokens), int(most), tuple(dropped))

@@ -71,6 +71,9 @@ def site_faults(site: Path) -> Iterator[str]:
     listed = {target(site, home, address) for address in pages[home].sidebar}
     index = json.loads((site / "search.json").read_text(encoding="utf-8"))
     searchable = {target(site, home, item["href"]) for item in index}
+    for item in index:
+        if tex := re.search(r"\\(?:frac|sum|varphi|otimes)", item.get("text", "")):
+            yield f"{item['href']}: the search index has raw TeX, {tex[0]}"
     for path in pages:
         faults = list(dict.fromkeys(page_faults(site, path, pages)))
         faults += ["not in the sidebar"] * (path not in listed)

@@ -44,3 +44,10 @@ def test_a_page_that_nothing_leads_to_is_named(tmp_path):
     (tmp_path / "lost.html").write_text("<p>Lost</p>")
     expected = ["lost.html: not in the sidebar", "lost.html: not in the search index"]
     assert faults_of(tmp_path, "") == expected
+
+
+def test_raw_tex_in_the_search_index_is_named(tmp_path):
+    (tmp_path / "index.html").write_text(HOME)
+    (tmp_path / "search.json").write_text(json.dumps([{"href": "index.html", "text": r"\sum_j"}]))
+    (found,) = site_faults(tmp_path.resolve())
+    assert "raw TeX" in found

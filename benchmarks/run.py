@@ -28,6 +28,7 @@ PRINTERS = {
     "novelty": ("novelty.py DATA", "", "--trials 40"),
     "reading": ("reading.py DATA", "--repeats 1", ""),
     "effects": ("effects.py DATA", "", "--trials 400"),
+    "keywords": ("keywords.py DATA", "--size 1000", "--size 4000"),
     "billion": ("scale.py LARGE billion", "", ""),
     "scale": ("scale.py LARGE growth streaming dask text", "", "--repeats 3"),
 }

@@ -22,7 +22,7 @@ from ..evaluation.table import Table, format_cell
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Matrix
 
-# %% ../../nbs/analysis/08_effects.ipynb #3e518084
+# %% ../../nbs/analysis/08_effects.ipynb #f506d625
 def _estimates(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -42,7 +42,7 @@ def _estimates(
         raise ValueError(f"n_splits must be a whole number, 0 or more, not {n_splits!r}.")
     found = regress(corpus, design, guesses_of(fitted), combinations)
     variance, freedom = found.variance + 1e-18, found.freedom[:, None]  # rounding is no effect
-    if n_splits and fitted.n_topics > 1:
+    if n_splits and fitted.pieces().n_topics > 1:
         more = topic_variance(fitted, corpus, design, found.on_words, n_splits)
         total = variance + more + scale_variance(fitted, found.on_words, found.estimate)
         variance, freedom = total, total**2 / (variance**2 / freedom + more**2 / n_splits)

@@ -65,7 +65,7 @@ def _unmixed(joint: Matrix) -> Matrix:
     mixing = np.eye(k) + held
     return np.asarray((weights @ mixing)[:, None] * np.linalg.solve(mixing, topics))
 
-# %% ../../nbs/analysis/03_guesses.ipynb #b80f5ce0
+# %% ../../nbs/analysis/03_guesses.ipynb #5b844165
 def sharpened(fitted: FittedTopics) -> Estimate:
     """The topics without the blur of their fit. A few probabilities can be slightly negative."""
     topics, weights = fitted.topics, fitted.weights
@@ -82,4 +82,5 @@ def sharpened(fitted: FittedTopics) -> Estimate:
 
 def guesses_of(fitted: FittedTopics) -> Matrix:
     """G, shape (d, k): each word's unbiased guess at the shares of its document."""
-    return np.asarray(topic_guesses(sharpened(fitted)))
+    pieces, membership = fitted.occurring()
+    return np.asarray(topic_guesses(sharpened(pieces)) @ membership)

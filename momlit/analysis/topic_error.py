@@ -4,7 +4,7 @@
 __all__ = ['SMALL_CORPUS', 'TOKENS_PER_TOPIC', 'LEAST_TOKENS', 'LEAST_CLUSTERS', 'SCALE_ERROR', 'topic_variance',
            'scale_variance']
 
-# %% ../../nbs/analysis/07_topic_error.ipynb #dcceacfd
+# %% ../../nbs/analysis/07_topic_error.ipynb #dedf0a28
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,10 +22,11 @@ from ..fitting.em import run_em, softened
 from ..fitting.fitted import FittedTopics
 from ..fitting.start import find_start
 from ..mixture.model import Indices, Matrix, Vector, normalised
+from ..models.keywords import WithKeywords, keyword_marks
 from ..models.model import Estimate
 from ..moments.operators import TooShort
 
-# %% ../../nbs/analysis/07_topic_error.ipynb #02fe5507
+# %% ../../nbs/analysis/07_topic_error.ipynb #c59cbf4b
 SMALL_CORPUS = 50_000  # tokens
 
 
@@ -43,15 +44,18 @@ def _start(fitted: FittedTopics, engine: Engine) -> Estimate:
     return Estimate.of(topics, normalised(weights), engine)
 
 
-def _refitted(fitted: FittedTopics, counts: csr_array, weights: Vector, small: bool) -> Matrix:
-    """G for the model's topics as these counts give them."""
-    engine = open_engine(counts, weights)
+def _refitted(
+    fitted: FittedTopics, marks: Matrix | None, counts: csr_array, weights: Vector, small: bool
+) -> Matrix:
+    """G for the model's topics as these counts give them, with the `marks` of any keywords."""
+    engine, model = open_engine(counts, weights), fitted.as_model()
+    model = model if marks is None else WithKeywords(model, marks)
     start = _start(fitted, engine) if small else Estimate.of(fitted.topics, fitted.weights, engine)
-    _, found = run_em(engine, fitted.as_model(), start, at_least=2)
+    _, found = run_em(engine, model, start, at_least=2)
     again = replace(fitted, topics=found.topics(), weights=found.weights, settings={"refine": True})
     return guesses_of(again)
 
-# %% ../../nbs/analysis/07_topic_error.ipynb #e25126e2
+# %% ../../nbs/analysis/07_topic_error.ipynb #f10e693d
 TOKENS_PER_TOPIC, LEAST_TOKENS, LEAST_CLUSTERS = 5_000, 100_000, 40
 _PRIME = 2**31 - 1
 
@@ -76,7 +80,11 @@ def topic_variance(
     fitted: FittedTopics, corpus: Corpus, design: Design, on_words: Matrix, splits: int
 ) -> Matrix:
     """What the error of the topics adds to the variance of `on_words` @ G, shape (q, k)."""
-    tokens = max(TOKENS_PER_TOPIC * fitted.n_topics, LEAST_TOKENS)
+    pieces, membership = fitted.occurring()
+    marks = (
+        keyword_marks(pieces.keywords, pieces.vocabulary, pieces.text) if pieces.keywords else None
+    )
+    tokens = max(TOKENS_PER_TOPIC * pieces.n_topics, LEAST_TOKENS)
     rows, clusters = _sample(corpus, design, tokens)
     sample, n_clusters, rng = corpus[rows], clusters.max() + 1, np.random.default_rng(0)
     counts, weights = sample.training(design.weights[np.searchsorted(design.rows, rows)])
@@ -91,9 +99,10 @@ def topic_variance(
         for _ in range(splits):
             first = rng.permutation(owners.max() + 1)[owners] % 2 == 0
             one, other = (
-                _refitted(fitted, counts[half], weights[half], small) for half in (first, ~first)
+                _refitted(pieces, marks, counts[half], weights[half], small)
+                for half in (first, ~first)
             )
-            squares += (on_words @ (one - other)) ** 2 / 4
+            squares += (on_words @ (one - other) @ membership) ** 2 / 4
     return np.asarray(squares / splits * n_clusters / (design.clusters.max() + 1))
 
 # %% ../../nbs/analysis/07_topic_error.ipynb #3d7c77bd

@@ -24,12 +24,13 @@ from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/analysis/04_trends.ipynb #dc520f9b
+# %% ../../nbs/analysis/04_trends.ipynb #8a042b15
 def nearest_shares(means: Matrix) -> Matrix:
-    """The nearest rows that have no negative entry and sum to one."""
+    """The nearest rows that have no negative entry and sum to one, with whatever is left over."""
+    means = np.column_stack([means, 1 - means.sum(axis=1)])
     excess = np.cumsum(-np.sort(-means, axis=1), axis=1) - 1
     given_up = (excess / np.arange(1, means.shape[1] + 1)).max(axis=1, keepdims=True)
-    return np.asarray((means - given_up).clip(0, 1))
+    return np.asarray((means - given_up).clip(0, 1)[:, :-1])
 
 # %% ../../nbs/analysis/04_trends.ipynb #8237f5db
 def wilson(

@@ -63,7 +63,7 @@ def _groups(corpus: Corpus, column: Any, max_groups: int | None, day_first: bool
         return groups
     return replace(groups, codes=np.where(groups.codes == len(groups.labels) - 1, -1, groups.codes))
 
-# %% ../../nbs/analysis/09_wording.ipynb #04b2916b
+# %% ../../nbs/analysis/09_wording.ipynb #a5b4a080
 CANDIDATES = 500
 
 
@@ -82,7 +82,9 @@ def wording(
     groups, or `max_groups`. Documents without a value are left out. Many words are tested, so a `z`
     under 4 may well be chance.
     """
-    fitted = as_fitted(model)
+    whole = (given := as_fitted(model)).whole()
+    numbers = np.flatnonzero(whole.weights)  # what is left over still competes for words
+    fitted = replace(whole, names=None, edits=None).in_order(numbers)
     corpus = over_words_of(fitted, documents)
     groups, weights = _groups(corpus, column, max_groups, day_first), document_weights(corpus)
     found, sharp = group_shares(fitted, corpus, groups), sharpened(fitted)
@@ -100,11 +102,12 @@ def wording(
             sums[g] += _sums(local, counts[inside], weights[rows[part]][inside], words)
     z = (_scores(sums) * (np.take_along_axis(own, words, axis=1) > 0)).swapaxes(0, 1)
     best = top_indices(z.reshape(-1, z.shape[2]), n_top).reshape(*z.shape[:2], -1)
-    topic, group, rank = np.nonzero(np.take_along_axis(z, best, axis=2) > 0)
+    shown = (numbers < given.n_topics)[:, None, None]
+    topic, group, rank = np.nonzero((np.take_along_axis(z, best, axis=2) > 0) & shown)
     place = best[topic, group, rank]
     return Table(
         {
-            "topic": topic,
+            "topic": numbers[topic],
             "group": np.array(found.labels, dtype=object)[group],
             "word": np.array(fitted.spell(words[topic, place]), dtype=object),
             "z": z[topic, group, place],

@@ -87,7 +87,7 @@ def files_read(source: Input) -> list[Path]:
         return list(source.iterdir())
     return [*source.files.values(), *filter(None, [vocabulary_of(source)])]
 
-# %% ../../nbs/cli/05_inputs.ipynb #9b0321f7
+# %% ../../nbs/cli/05_inputs.ipynb #56b0a8d8
 @contextmanager
 def counted(
     source: Input,
@@ -100,6 +100,8 @@ def counted(
     **options: Any,
 ) -> Iterator[tuple[Corpus, Columns | None]]:
     """The corpus of an input, and its columns. Those of a `fitted` model are looked for first."""
+    if isinstance(source, Path) or source.holds_counts:
+        options.pop("keywords", None)  # they are matched against the words that were counted
     with ExitStack() as stack:
         client = stack.enter_context(connect(running.scheduler)) if running.scheduler else None
         if isinstance(source, Path):

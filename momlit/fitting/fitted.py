@@ -48,7 +48,7 @@ class Edits:
     kinds: list[str]  # each topic's last edit: "merged", "split" or ""
     history: list[str]  # a sentence for each edit, the first edit first
 
-# %% ../../nbs/fitting/01_fitted.ipynb #cbdf9c0a
+# %% ../../nbs/fitting/01_fitted.ipynb #a57d3bc9
 @dataclass(frozen=True, eq=False)
 class FittedTopics:
     """The result of a fit: any keyword topics first, and then the others, the heaviest first."""
@@ -137,6 +137,14 @@ class FittedTopics:
             return self
         every = self._with_pieces(edits.topics, edits.weights, edits.sums, edits.keywords)
         return replace(every, names=None, edits=None).in_order(edits.stages[stage])
+
+    def occurring(self) -> tuple["FittedTopics", Matrix]:
+        """The `pieces()` that are not empty, and their rows of `membership`."""
+        pieces = self.pieces()
+        if pieces.weights.all():
+            return pieces, self.membership
+        kept = np.flatnonzero(pieces.weights)
+        return replace(pieces, names=None).in_order(kept), self.membership[kept]
 
     def with_edits(self, edits: Edits, names: list[str] | None) -> "FittedTopics":
         """This model with the topics that `edits` make of their pieces."""

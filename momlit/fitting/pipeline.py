@@ -90,7 +90,7 @@ def fit_engine(
     fitted = as_fitted_topics(engine, model, estimate)
     return fitted.in_order(np.argsort(-fitted.weights, kind="stable"))
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #493f7357
+# %% ../../nbs/fitting/15_pipeline.ipynb #352f29c1
 def fit_keywords(
     engine: Engine,
     k: int,
@@ -113,7 +113,8 @@ def fit_keywords(
         return fit_engine(engine, k, model, vectors, method, refine, rng, progress)
     found, n_free, marks = None, max(k - m, 0) if exact else None, marks[:, present]
     if n_free != 0:
-        found = fit_engine(engine, k, model, vectors, method, refine, rng, progress)
+        size = k if n_free is None else n_free + marks.shape[1]
+        found = fit_engine(engine, size, model, vectors, method, refine, rng, progress)
     check_memory(engine, m + (k if n_free is None else n_free), decomposes=False)
     start = start_from_keywords(engine, marks, found, n_free)
     n_free = start.n_topics - marks.shape[1]

@@ -102,9 +102,9 @@ def _with_new_themes(old: Mixture, found: FittedTopics) -> Mixture:
     weights = np.concatenate([old.weights, found.weights[chosen]])
     return Mixture(np.vstack([old.topics, candidates[chosen]]), normalised(weights))
 
-# %% ../../nbs/fitting/16_updating.ipynb #99bc3709
-def _drift(old: Matrix, new: Matrix) -> Vector:
-    drift = total_variation(old, new[: len(old)])
+# %% ../../nbs/fitting/16_updating.ipynb #8d2fc247
+def _drift(old: Matrix, new: Matrix, weights: Vector) -> Vector:
+    drift = total_variation(old, new[: len(old)]) * (weights > 0)
     if changed := np.flatnonzero(drift > 0.5).tolist():
         warnings.warn(
             f"The update changed more than half of these topics' words: {changed}. Read them again. "
@@ -186,7 +186,7 @@ def _edited_alike(found: FittedTopics, fitted: FittedTopics, n_new: int) -> Fitt
         replace(edits_of(found), owners=owners, kinds=kinds, history=old.history), names
     )
 
-# %% ../../nbs/fitting/16_updating.ipynb #7c0576f5
+# %% ../../nbs/fitting/16_updating.ipynb #1c654518
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -231,9 +231,8 @@ def update_topics(
     moves = flows(
         before @ fitted.whole().membership, after[:, order] @ found.whole().membership, weights
     )
-    drift = _drift(
-        normalised(carried_over(fitted.whole(), corpus.vocabulary))[: fitted.n_topics], found.topics
-    )
+    carried = normalised(carried_over(fitted.whole(), corpus.vocabulary))[: fitted.n_topics]
+    drift = _drift(carried, found.topics, fitted.weights)
     measured = {"n_topics": k, "drift": drift.tolist(), "moved": account_of(moves, fitted, k)}
     found = replace(found, settings=settings | measured)
     return found if marks is None else with_keyword_notes(found, engine, marks)

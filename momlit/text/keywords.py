@@ -3,11 +3,12 @@
 # %% auto #0
 __all__ = ['CodeFrame', 'as_code_frame', 'pattern_of', 'with_keywords', 'matched_by', 'keyword_columns']
 
-# %% ../../nbs/text/06_keywords.ipynb #31418cc0
+# %% ../../nbs/text/06_keywords.ipynb #6c7f2364
 import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from typing import Any
 from .patterns import forms_of, matching_terms, parts_of
 from .phrases import Phrase
 from .settings import TextSettings, as_strings, split
+from .words import Rules
 
 # %% ../../nbs/text/06_keywords.ipynb #df9d3e44
 CodeFrame = dict[str, list[str]]
@@ -53,12 +55,16 @@ def _checked_frame(frame: Any) -> CodeFrame:
         raise ValueError("The code frame is empty. Give at least one topic with a keyword.")
     return {str(name): _checked(name, own) for name, own in frame.items()}
 
-# %% ../../nbs/text/06_keywords.ipynb #3c096637
+# %% ../../nbs/text/06_keywords.ipynb #d4e8d602
+@lru_cache(10_000)
+def _standard_words(text: str, rules: Rules, acronyms: frozenset[str]) -> tuple[str, ...]:
+    return tuple(split([text], TextSettings(rules=rules, acronyms=acronyms)).to_lists()[0])
+
+
 def _words(text: str, settings: TextSettings) -> list[str]:
     if settings.tokenizer != "standard":
         return list(settings.function(text)) if settings.function else [text]
-    plain = TextSettings(rules=settings.rules, acronyms=settings.acronyms)
-    return split([text], plain).to_lists()[0]
+    return list(_standard_words(text, settings.rules, settings.acronyms))
 
 
 def pattern_of(keyword: str, settings: TextSettings) -> Phrase:

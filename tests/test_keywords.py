@@ -168,7 +168,8 @@ SAVED = {"Café": ["crème", "flat white"], "Delays": ["late", "delay*", "held u
     [
         "Café: crème, flat white\r\nDelays = late, delay*, held up",
         'sep=;\nTheme;Keywords\nCafé;"crème; flat white"\nDelays;late, delay*,held up\n;\n',
-        "Frame of May,,\n,,\nname,word 1,word 2,word 3\nCafé,crème,flat white\nDelays,late,delay*,held up",
+        "Frame of May,,\n,,\nname,word 1,word 2,word 3\n"
+        "Café,crème,flat white\nDelays,late,delay*,held up",
         "Café,crème\nCafé,flat white\nDelays,late\nDelays,delay*\nDelays,held up\n",
         "Café\tcrème, flat white\nDelays\tlate, delay*, held up\n",
         "Café,Delays\ncrème,late\nflat white,delay*\n,held up\n",

@@ -103,7 +103,7 @@ def _by_topic(name: str, rows: Any, columns: Mapping[str, Matrix]) -> Table:
     labels = {"topic": np.repeat(np.arange(k), len(rows)), name: np.tile(rows, k)}
     return Table(labels | {key: values.T.ravel() for key, values in columns.items()})
 
-# %% ../../nbs/analysis/08_effects.ipynb #04e93883
+# %% ../../nbs/analysis/08_effects.ipynb #2dd78411
 POINTS, AVERAGED = 25, 5000
 
 
@@ -162,6 +162,6 @@ def predicted_shares(
     rows = np.random.default_rng(0).choice(n, min(n, AVERAGED), replace=False)
     means = np.array([_mean_row(design, rows, at | {along: value}) for value in grid])
     found = _estimates(fitted, corpus, design, means, level, n_splits)
-    share = nearest_shares(found["estimate"])
+    share = nearest_shares(found["estimate"], fitted.left_over > 0)
     low, high = found["low"].clip(0, share), found["high"].clip(share, 1)
     return _by_topic("value", grid, {"share": share, "low": low, "high": high})

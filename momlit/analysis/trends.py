@@ -24,13 +24,14 @@ from ..evaluation.table import Table
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/analysis/04_trends.ipynb #8a042b15
-def nearest_shares(means: Matrix) -> Matrix:
-    """The nearest rows that have no negative entry and sum to one, with whatever is left over."""
-    means = np.column_stack([means, 1 - means.sum(axis=1)])
+# %% ../../nbs/analysis/04_trends.ipynb #bcef815f
+def nearest_shares(means: Matrix, dropped: bool = False) -> Matrix:
+    """The nearest rows that have no negative entry and sum to one, with any `dropped` topics."""
+    if dropped:
+        return nearest_shares(np.column_stack([means, 1 - means.sum(axis=1)]))[:, :-1]
     excess = np.cumsum(-np.sort(-means, axis=1), axis=1) - 1
     given_up = (excess / np.arange(1, means.shape[1] + 1)).max(axis=1, keepdims=True)
-    return np.asarray((means - given_up).clip(0, 1)[:, :-1])
+    return np.asarray((means - given_up).clip(0, 1))
 
 # %% ../../nbs/analysis/04_trends.ipynb #8237f5db
 def wilson(
@@ -51,7 +52,7 @@ def wilson(
     low, high = (centre - half) / (1 + slack), (centre + half) / (1 + slack)
     return low.clip(0, mean), high.clip(mean, 1)
 
-# %% ../../nbs/analysis/04_trends.ipynb #e6bc4569
+# %% ../../nbs/analysis/04_trends.ipynb #477452af
 class GroupShares(NamedTuple):
     """Mean shares and their intervals, shape (groups, k), for the groups that have documents."""
 
@@ -98,7 +99,10 @@ def group_shares(
         member = csc_array((q[part], codes[part], np.arange(len(y) + 1)), (len(kept), len(y)))
         squared = member.power(2)
         sums += member @ y, squared @ y, squared @ y**2
-    size, share = 1 / np.bincount(codes, q**2)[:, None], nearest_shares(sums[0])
+    size, share = (
+        1 / np.bincount(codes, q**2)[:, None],
+        nearest_shares(sums[0], fitted.left_over > 0),
+    )
     squares = (sums[2] - 2 * sums[0] * sums[1] + sums[0] ** 2 / size).clip(min=0)
     reach = len(kept) if groups.positions is None else 3
     pool = 1.0 * (np.abs(np.arange(len(kept))[:, None] - np.arange(len(kept))) <= reach)

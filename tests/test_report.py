@@ -14,6 +14,7 @@ from momlit.corpus.corpus import Corpus
 from momlit.corpus.preparing import prepare
 from momlit.evaluation.table import Table
 from momlit.fitting.fitted import FittedTopics
+from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.toy import TOY_WORDS, toy_counts, toy_mixture, toy_texts
 from momlit.show import findings, report
@@ -265,6 +266,15 @@ def test_without_excerpts_the_wording_keeps_to_the_top_words():
     (trend,) = contents_of(render_report(model, corpus))["trends"]
     assert [(row["where"], row["words"]) for row in trend["wording"]][0] == ("north", [words[rare]])
     assert words[rare] not in render_report(model, corpus, excerpts=False, columns=["ward"])
+
+
+def test_keywords_are_listed_only_beside_excerpts_and_weak_topics_always():
+    corpus = Corpus.from_texts(toy_texts(N), max_df=1.0)
+    with pytest.warns(UserWarning):
+        model = fit_topics(corpus, 4, keywords={"Sport": ["goal", "secret"], "Void": ["absent"]})
+    for excerpts in True, False:
+        page = render_report(model, corpus, excerpts=excerpts)
+        assert ("secret" in page) == excerpts and "(Void), so it is empty" in page
 
 
 def test_findings_do_not_depend_on_the_order_of_the_rows(monkeypatch):

@@ -189,6 +189,7 @@ def test_every_tab_explains_trust_and_marks_each_topic(page):
     page.open(plain_report())
     marks = ["solid", "borderline", "unstable"]
     assert page.texts("td.marks") == marks
+    assert len(page.boxes(".spark.faint")) == 3 * (page.width > 390)
     for view in VIEWS:
         page.visit(view)
         (box,) = page.boxes("#key")
@@ -227,6 +228,7 @@ def test_differences_come_first_in_a_sentence_and_chance_is_called_chance(page):
     metadata = {"region": ["north", "south"] * 200, "coin": rng.choice(["heads", "tails"], 400)}
     counts = rng.multinomial(30, [north, south] * 200)
     page.open(render_report(MODEL, Corpus.from_counts(counts, TOY_WORDS, metadata=metadata)))
+    assert page.run("return document.querySelectorAll('.faint').length") == 0
     page.visit("trends-0")
     sentence = r"More common where region is north: 6\d% of the text, against (19|2\d)% elsewhere\."
     assert re.fullmatch(rf"2 song.*{sentence}", page.texts(".findings li")[0])

@@ -178,11 +178,14 @@ def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str
     marks = np.where(table["stability"] >= STABLE, "solid", "unstable").tolist()
     return [{"trust": mark} | row for mark, row in zip(marks, rows, strict=True)], verdict(table)
 
-# %% ../../nbs/show/04_contents.ipynb #45ef2688
+# %% ../../nbs/show/04_contents.ipynb #9076f68f
 def handling_entry(fitted: FittedTopics, summary: Summary, excerpts: bool) -> dict[str, Any]:
-    """The keywords, the edits, the weight that is left over, and the repeated text."""
+    """The keywords and the fit's doubts about them, the edits, what is left over, and repeated text."""
     keywords = (fitted.keywords if excerpts else None) or []
+    private = [] if excerpts else [repr(w) for own in fitted.pieces(0).keywords or () for w in own]
+    doubts = fitted.settings.get("keyword_notes", ())
     return {
+        "doubts": [mask_contacts(d) for d in doubts if not any(word in d for word in private)],
         "keywords": [format_cell(mask_contacts(", ".join(words)), 300) for words in keywords],
         "edits": [mask_contacts(edit) for edit in (fitted.edits.history if fitted.edits else ())],
         "left_over": fitted.left_over,

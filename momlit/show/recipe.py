@@ -93,10 +93,11 @@ def _code(fitted: FittedTopics) -> str:
     call = f"momlit.{'TopicModel' if chosen else model.estimator}({', '.join(arguments)})"
     return f"{_corpus_code(fitted.text) if fitted.text else ''}model = {call}.fit(corpus)"
 
-# %% ../../nbs/show/04_recipe.ipynb #9224fd45
+# %% ../../nbs/show/04_recipe.ipynb #b1c88dc3
 def settings_entry(fitted: FittedTopics, choices: Mapping[str, Any]) -> dict[str, Any]:
     """The settings of the fit and of the text, and code that repeats them with these `choices`."""
-    hidden = ["evidence", "stability", "report"] + ["input"] * (not choices.get("excerpts", True))
+    hidden = ["evidence", "stability", "report", "keywords", "keyword_notes"]
+    hidden += ["input"] * (not choices.get("excerpts", True))
     fit = _plain_settings({k: v for k, v in fitted.settings.items() if k not in hidden})
     command, used = fit.pop("command", ""), fitted.as_model().parameters()
     return {

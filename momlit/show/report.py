@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SCRIPTS', 'SAMPLE_SIZE', 'MAX_TREND_POINTS', 'with_choices', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #3bdbb879
+# %% ../../nbs/show/05_report.ipynb #5bb773dc
 import hashlib
 import warnings
 from base64 import b64encode
@@ -27,6 +27,7 @@ from ..evaluation.masking import mask_contacts
 from ..evaluation.table import format_cell
 from ..analysis.trends import document_weights
 from ..fitting.fitted import FittedTopics
+from ..fitting.inference import leading_topics
 from ..mixture.model import Matrix
 from ..corpus.summary import Summary
 from .charts import Chart
@@ -82,7 +83,7 @@ def _remembered_columns(
             warnings.warn(str(error), stacklevel=2)
     return charted
 
-# %% ../../nbs/show/05_report.ipynb #6ef45c26
+# %% ../../nbs/show/05_report.ipynb #bb6315fb
 SAMPLE_SIZE = 100_000
 MAX_TREND_POINTS = 100_000
 
@@ -123,7 +124,7 @@ def _gather(
     masked = _with_masked_words(fitted)
     topics = topic_entries(masked)
     known = distinct_words(corpus) > 0
-    leads = np.bincount(shares.argmax(axis=1)[known], minlength=len(topics))
+    leads = np.bincount(leading_topics(shares, known) + 1, minlength=len(topics) + 1)[1:]
     documents = (
         document_entries(fitted, corpus, shares, charted) if excerpts else [[]] * len(topics)
     )
@@ -145,7 +146,7 @@ def _gather(
         "n_empty": int((~known).sum()),
     }
 
-# %% ../../nbs/show/05_report.ipynb #45386cea
+# %% ../../nbs/show/05_report.ipynb #b3a18d24
 def render_report(
     model: Any,
     corpus: Any,
@@ -192,6 +193,7 @@ def render_report(
         **contents,
         title=without_folders(choices.get("title", "")),
         mixes_topics=fitted.as_model().mixes_topics,
+        embedded=fitted.view is not None,
         n_documents=n_documents,
         n_read=len(corpus),
         n_words=corpus.shape[1],

@@ -54,11 +54,13 @@ function drawOverview() {
   if (trend) find("#topics thead tr").append(html("th", { scope: "col", class: "spark" }, trend.at ? "By " : "Peak by ", own(trend.name)));
   function summary(members) {
     const values = trend.groups.map((_, g) => members.reduce((sum, j) => sum + trend.share[j][g], 0));
-    return html("td", { class: "spark" }, trend.at ? sparkline(trend, values) : own(trend.groups[peak(trend, values)]));
+    const clear = trend.differences.some((found) => members.includes(found.topic));
+    return html("td", { class: clear ? "spark" : "spark faint" }, trend.at ? sparkline(trend, values) : own(trend.groups[peak(trend, values)]));
   }
   const unlessSelecting = (act) => (event) => { if (!event.target.closest("a") && (getSelection().isCollapsed || !event.detail)) act(); };
   rows.forEach((row, j) => fill(row, { ...lighting(j), onclick: unlessSelecting(() => go(`topic-${j}`)) }, trend ? [summary([j])] : []));
   themeRows.forEach((row, t) => fill(row, { onclick: unlessSelecting(() => openThemes([t], !state.opened.includes(t))) }, trend ? [summary(themes[t].topics)] : []));
+  if (find(".spark.faint")) find("#topics").after(html("p", { class: "note spark" }, `A pale ${trend.at ? "line" : "peak"} is no more than chance would explain.`));
 }
 
 /** List the topics that match a query, or else the themes, with the topics of those that are `opened`. */

@@ -10,9 +10,11 @@ from html import unescape
 import numpy as np
 import pytest
 
+from momlit.analysis.trends import shares_across
 from momlit.corpus.corpus import Corpus
 from momlit.corpus.preparing import prepare
 from momlit.evaluation.table import Table
+from momlit.fitting.editing import drop_topics, merge_topics
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.generator import random_mixture, simulate
@@ -269,12 +271,21 @@ def test_without_excerpts_the_wording_keeps_to_the_top_words():
 
 
 def test_keywords_are_listed_only_beside_excerpts_and_weak_topics_always():
-    corpus = Corpus.from_texts(toy_texts(N), max_df=1.0)
+    corpus = Corpus.from_texts(toy_texts(N), max_df=1.0, metadata={"ward": ["a", "b"] * 60})
     with pytest.warns(UserWarning):
         model = fit_topics(corpus, 4, keywords={"Sport": ["goal", "secret"], "Void": ["absent"]})
     for excerpts in True, False:
-        page = render_report(model, corpus, excerpts=excerpts)
+        page = render_report(model, corpus, excerpts=excerpts, columns=["ward"])
         assert ("secret" in page) == excerpts and "(Void), so it is empty" in page
+        assert contents_of(page)["trends"][0]["share"][1] == [0, 0]
+
+
+def test_the_charts_of_an_edited_model_match_its_tables():
+    corpus = corpus_with(metadata={"ward": ["north", "south"] * 60})
+    for model in drop_topics(MODEL, [1]), merge_topics(MODEL, [0, 2]):
+        (trend,) = contents_of(render_report(model, corpus))["trends"]
+        table = shares_across(model, corpus, "ward")
+        np.testing.assert_allclose(np.ravel(trend["share"]) / 1e4, table["share"], atol=1e-4)
 
 
 def test_findings_do_not_depend_on_the_order_of_the_rows(monkeypatch):

@@ -100,7 +100,7 @@ def _differences(guesses: Matrix, weights: Vector, chart: Chart, k: int) -> list
         if found.topic < k
     ]
 
-# %% ../../nbs/show/04_findings.ipynb #f5617228
+# %% ../../nbs/show/04_findings.ipynb #ba3392b3
 STRETCHES, CLEAR_Z = 3, 4.0
 WORDING_TOKENS, WORDING_GROUPS = 30_000_000, 1_500  # each times the number of topics
 
@@ -153,9 +153,9 @@ def _wordings(
         return [None] * len(charts)
     rows = _sample_rows(corpus, WORDING_TOKENS / whole.n_topics / afforded)
     sample, estimate = corpus if len(rows) == len(corpus) else corpus[rows], sharpened(whole)
-    sharp = replace(  # sharpened here once, and not again for each column
-        whole, topics=estimate.topics(), weights=estimate.weights, settings={}, edits=None
-    )
+    weights = estimate.weights * (whole.weights > 0)  # an empty topic stays empty
+    # The topics are sharpened here once, and without settings not again for each column.
+    sharp = replace(whole, topics=estimate.topics(), weights=weights, settings={}, edits=None)
     found = (
         _wording(sharp, sample, replace(groups, codes=groups.codes[rows]), allowed)
         for groups in broad[:afforded]

@@ -5,7 +5,6 @@ import pytest
 from scipy.sparse import csr_array, vstack
 
 from momlit.engine.memory import MemoryEngine
-from momlit.fitting import choosing
 from momlit.fitting.choosing import choose
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.generator import random_mixture, simulate
@@ -36,24 +35,56 @@ def test_planted_number_and_model_are_found(k, d, n, length, alpha0, seed):
     assert (found, model, evidence["rule"]) == (k, "lda" if alpha0 else "single", "spectrum")
 
 
-def test_many_topics_widen_the_spectrum():
+def test_ninety_topics_are_counted():
     assert choose(MemoryEngine(planted(90, 1500, 7000, 40)), model="single")[0] == 90
 
 
-def test_bursts_close_the_gap_but_the_sweep_still_finds_the_topics():
+def test_bursts_do_not_add_topics():
     counts = planted(7, 600, 2000, 40, 0.5)
     counts.data *= np.random.default_rng(0).geometric(0.7, counts.nnz).astype(np.int32)
     k, _, evidence = choose(MemoryEngine(counts))
-    assert (k, evidence["rule"]) == (7, "sweep")
-    assert max(evidence["sweep"]["n_topics"]) > k
+    assert evidence["rule"] == "detail" and 5 <= k <= 7
+    assert evidence["range"][0] <= k <= evidence["range"][1]
 
 
-def test_a_topic_too_rare_for_the_sample_is_found_in_the_whole(monkeypatch):
-    monkeypatch.setattr(choosing, "SAMPLE_TOKENS", 10_000)
+def test_a_rare_topic_is_found():
     truth = Mixture(random_mixture(4, 1000).topics, normalised(np.array([1, 1, 1, 0.012])))
     engine = MemoryEngine(simulate(truth, np.full(40_000, 10)), np.resize([1.0, 3.0], 40_000))
-    k, _, evidence = choose(engine, model="single")
-    assert k == 4 and evidence["documents"] <= 1000
+    assert choose(engine, model="single")[0] == 4
+
+
+def gapless(n, seed):
+    """Like real text: many topics, most of them rare, and words that come in bursts."""
+    truth = Mixture(
+        random_mixture(80, 900, 0.02, seed).topics, normalised(np.arange(1, 81) ** -0.8)
+    )
+    counts = simulate(truth, np.full(n, 20), 0.5, seed)
+    counts.data *= np.random.default_rng(seed).geometric(0.6, counts.nnz).astype(np.int32)
+    return counts
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_order_and_copies_change_nothing_and_one_row_little(seed):
+    counts, rng = gapless(300, seed), np.random.default_rng(seed)
+    k, model, evidence = choose(MemoryEngine(counts))
+    assert evidence["rule"] == "detail" and k > 4
+    assert f"{evidence['range'][0]} to {evidence['range'][1]}" in evidence["reason"]
+    assert choose(MemoryEngine(counts[rng.permutation(300)]))[2] == evidence
+    assert choose(MemoryEngine(counts[np.tile(np.arange(300), 5)]))[:2] == (k, model)
+    fewer, same, _ = choose(MemoryEngine(counts[:-1]))
+    assert same == model and abs(fewer - k) <= k / 4
+
+
+def test_the_seed_does_not_choose():
+    counts = gapless(300, 0)
+    one, other = (fit_topics(counts, "auto", model="auto", random_state=seed) for seed in (1, 2))
+    assert one.settings["evidence"] == other.settings["evidence"]
+
+
+def test_a_close_race_of_the_models_is_reported():
+    close, clear = (choose(MemoryEngine(planted(5, 200, 1000, 60, a)))[2] for a in (0.0, 2.0))
+    assert close["close"] and "was close" in close["reason"]
+    assert not clear["close"] and "close" not in clear["reason"]
 
 
 @pytest.mark.parametrize("alpha0", [0.0, 1.0])

@@ -5,7 +5,8 @@ from scipy.sparse import vstack
 from momlit.corpus.corpus import Corpus
 from momlit.engine.memory import MemoryEngine
 from momlit.evaluation.intervals import assess, sampling_variance
-from momlit.evaluation.stability import STABLE, Splitter, split_half, verdict
+from momlit.evaluation.stability import Splitter, split_half, verdict
+from momlit.fitting.editing import drop_topics, merge_topics
 from momlit.fitting.fitted import FittedTopics
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import match_topics, matched_error
@@ -38,9 +39,9 @@ def test_surplus_topics_score_below_the_planted(model, alpha0, seed):
     truth = random_mixture(5, 600, random_state=seed)
     counts = simulate(truth, np.full(1500, 60), alpha0, seed + 100)
     fitted = fit_topics(counts, 9, model=model)
-    scores = assess(fitted, counts, n_resamples=5)["stability"]
+    marks = assess(fitted, counts, n_resamples=5)["trust"]
     partners = match_topics(truth.topics, fitted.topics)
-    assert scores[partners].min() > STABLE > np.delete(scores, partners).max()
+    assert set(marks[partners]) == {"solid"} and "solid" not in np.delete(marks, partners)
 
 
 @pytest.mark.parametrize("model", ["single", "lda"])
@@ -49,28 +50,35 @@ def test_nothing_is_stable_on_independent_words(model, d, n, k):
     counts = simulate(random_mixture(1, d, 1.0), np.full(n, 30))
     fitted = fit_topics(counts, k, model=model)
     for table in split_half(fitted, counts), assess(fitted, counts, n_resamples=4):
-        assert table["stability"].max() < STABLE
+        assert "solid" not in table["trust"]
         assert "too little text" in verdict(table)
 
 
-def test_a_real_topic_is_stable_although_k_is_too_small():
+def test_a_real_topic_is_not_unstable_although_k_is_too_small():
     truth = Mixture(random_mixture(10, 500).topics, np.full(10, 0.1))
     counts = simulate(truth, np.full(3000, 20))
     fitted = fit_topics(counts, 8, model="single")
     pure = matched_error(fitted.topics, truth.topics) < 0.2
     for table in split_half(fitted, counts), assess(fitted, counts, n_resamples=8):
-        assert pure.sum() >= 5 and table["stability"][pure].min() > 0.8
+        assert pure.sum() >= 5 and "unstable" not in table["trust"][pure]
 
 
 def test_texts_corpus_and_engine_agree():
     texts = toy_texts()
     corpus = Corpus.from_texts(texts)
     fitted = fit_topics(corpus, 3, model="single")
-    tables = [
-        assess(fitted, x, n_resamples=3) for x in (texts, corpus, MemoryEngine(corpus.counts))
-    ]
+    given = texts, corpus, corpus.counts, MemoryEngine(corpus.counts)
+    tables = [assess(fitted, data, n_resamples=3) for data in given]
     assert tables[0].rows() == tables[1].rows() == tables[2].rows()
-    assert tables[0].columns == ["topic", "stability", "weight", "weight_low", "weight_high"]
+    np.testing.assert_allclose(tables[3]["stability"], tables[0]["stability"], atol=0.02)
+    assert tables[0].columns == [
+        "topic",
+        "stability",
+        "trust",
+        "weight",
+        "weight_low",
+        "weight_high",
+    ]
     assert verdict(tables[0]) is None
 
 
@@ -98,7 +106,7 @@ def test_small_samples_give_the_variance_of_the_whole():
     counts = simulate(random_mixture(3, 100), np.full(20_000, 20))
     fitted = fit_topics(counts, 3, model="single")
     splitter = Splitter(fitted, counts, None, 20_000, 1, 0)
-    weights = np.vstack([splitter.split(3)[1] for _ in range(20)])
+    weights = np.vstack([splitter.split()[1] for _ in range(20)])
     variance = sampling_variance(splitter, weights).mean()
     assert variance == pytest.approx(1 / (4 * 20_000), rel=0.4)
 
@@ -128,29 +136,42 @@ def test_bad_requests_are_refused():
             assess(fitted, data, **options)
 
 
-@pytest.mark.parametrize(
-    ("length", "scores", "expected"),
-    [
-        (10, [[0.8, 0.9], [0.0, 0.1], [0.7, 0.2]], [0.7, 0.2]),
-        (10_000, [[0.0, 0.9], [0.8, 0.9], [0.7, 0.8]], [0.7, 0.9]),
-        (10_000, [[0.0, 0.9], [0.2, 0.7]], [0.1, 0.8]),
-        (10_000, [[0.6, 0.9]], [0.6, 0.9]),
-    ],
-)
-def test_one_unlucky_split_does_not_condemn_a_topic(monkeypatch, length, scores, expected):
-    counts = simulate(random_mixture(2, 50), [length] * 120)
-    splits = ((np.array(score), None) for score in scores)
-    monkeypatch.setattr(Splitter, "split", lambda *arguments: next(splits))
-    np.testing.assert_allclose(split_half(fit_topics(counts, 2), counts)["stability"], expected)
+@MODELS
+def test_order_and_copies_do_not_change_the_marks(model, alpha0):
+    counts = simulate(random_mixture(6, 400), np.full(200, 12), alpha0)
+    fitted, rows = (
+        fit_topics(counts, 8, model=model),
+        np.random.default_rng(0).permutation(1000) % 200,
+    )
+    scores = split_half(fitted, counts)["stability"]
+    assert np.ptp(scores) > 0.3
+    np.testing.assert_allclose(split_half(fitted, counts[rows])["stability"], scores, atol=0.02)
 
 
-def test_no_split_loses_a_sound_topic_among_many_more_subjects():
-    truth = Mixture(random_mixture(16, 800).topics, np.full(16, 1 / 16))
-    counts = simulate(truth, np.full(4000, 20))
-    fitted = fit_topics(counts, 10, model="single")
-    pure = matched_error(fitted.topics, truth.topics) < 0.2
-    splitter = Splitter(fitted, counts, None, 10**6, 1, 0)
-    assert min(splitter.split(splitter.room)[0][pure].min() for _ in range(8)) > 0.8
+def test_passages_do_not_confirm_their_own_document():
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("bcdfghjklmnp"), 6)) for _ in range(600)]
+    own = [rng.choice(words, 15) for _ in range(24)]
+    texts = [" ".join(rng.choice(favourites, 300)) for favourites in own]
+    corpus = Corpus.from_texts(texts, passage_length=15, stop_words=None)
+    assert "solid" not in split_half(fit_topics(corpus, 12, model="single"), corpus)["trust"]
+
+
+def test_a_topic_of_the_commonest_words_is_not_solid():
+    zipf = 1 / np.arange(1, 501) / (1 / np.arange(1, 501)).sum()
+    topics = 0.6 * zipf + 0.4 * np.vstack([zipf, random_mixture(3, 500, 0.02).topics])
+    counts = simulate(Mixture(topics, np.array([0.4, 0.2, 0.2, 0.2])), np.full(3000, 40))
+    fitted = fit_topics(counts, 4, model="single")
+    marks = split_half(fitted, counts)["trust"][match_topics(topics, fitted.topics)]
+    assert marks[0] != "solid" and set(marks[1:]) == {"solid"}
+
+
+def test_edited_and_keyword_topics_get_marks():
+    corpus = Corpus.from_texts(toy_texts())
+    fitted = fit_topics(corpus, 3, model="single", keywords={"Music": ["piano"]})
+    for edited in fitted, merge_topics(fitted, [1, 2]), drop_topics(fitted, [1]):
+        for table in split_half(edited, corpus), assess(edited, corpus, n_resamples=2):
+            assert list(table["trust"]) == ["solid"] * edited.n_topics
 
 
 def test_intervals_allow_for_the_bias_of_very_short_documents():

@@ -37,7 +37,7 @@ def _orthonormal(vectors: Array, basis: Array, rng: np.random.Generator, threads
     _outside(vectors, basis, threads)
     return _orthonormal(vectors, basis, rng, threads)
 
-# %% ../../nbs/decompositions/00_lanczos.ipynb #9c9a4d80
+# %% ../../nbs/decompositions/00_lanczos.ipynb #b3eabba2
 TOLERANCE = 0.005
 
 
@@ -45,9 +45,8 @@ def _largest(matrix: Matrix, k: int, model: Array) -> tuple[Vector, Matrix]:
     """Up to k eigenpairs, descending, from the upper triangle, in the precision of `model`."""
     from scipy.linalg import eigh
 
-    n, matrix = len(matrix), matrix.astype(to_numpy(model[:1]).dtype)
-    values, vectors = eigh(matrix, lower=False, subset_by_index=(max(n - k, 0), n - 1))
-    return values[::-1].astype(np.float64), vectors[:, ::-1].astype(np.float64)
+    values, vectors = eigh(matrix.astype(to_numpy(model[:1]).dtype), lower=False, driver="evd")
+    return values[::-1][:k].astype(np.float64), vectors[:, ::-1][:, :k].astype(np.float64)
 
 
 def leading_eigenpairs(
@@ -62,8 +61,8 @@ def leading_eigenpairs(
 
     `times` multiplies by the matrix, and takes arrays of the type and length of `like_this`.
     """
-    d, width = len(like_this), 8 * max(2, round(k / 48))
-    room = width * (8 * k // width + 12)
+    d, width, tolerance = len(like_this), 8 * max(2, round(k / 48)), tolerance or TOLERANCE
+    room = width * (round(-1.5 * np.log(tolerance)) * k // width + 12)
     if d < room + 2 * width:
         product = to_numpy(times(like(np.eye(d), like_this)))
         values, vectors = _largest((product + product.T) / 2, k, like_this)
@@ -83,9 +82,7 @@ def leading_eigenpairs(
         if size >= min(due, room):
             values, vectors = _largest(small[:size, :size], k, like_this)
             squares = ((inner(rest, rest, threads) @ vectors[new]) * vectors[new]).sum(axis=0)
-            worst = (np.sqrt(abs(squares)) / values.clip(min=1e-30)).max() / (
-                tolerance or TOLERANCE
-            )
+            worst = (np.sqrt(abs(squares)) / values.clip(min=1e-30)).max() / tolerance
             if worst < 1 and values[-1] > 0:
                 break
             due = int(size * min(1 + np.log1p(worst) / 10, 1.5))

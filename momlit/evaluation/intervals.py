@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LONGEST', 'sampling_variance', 'fitting_error', 'squared_fitting_error', 'assess']
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #504c6444
+# %% ../../nbs/evaluation/11_intervals.ipynb #b318e83d
 from numbers import Integral
 from typing import Any
 
@@ -15,12 +15,12 @@ from ..engine.blocks import Progress, silent
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
 from .inputs import as_fitted
-from .stability import Splitter, find_partners
+from .stability import Splitter, find_partners, marks_of
 from .table import Table
 from ..mixture.generator import simulate_tokens
 from ..mixture.model import Matrix, Mixture, Seed, Vector, normalised
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #0b828831
+# %% ../../nbs/evaluation/11_intervals.ipynb #e397eb1b
 def _angle(weights: ArrayLike) -> Matrix:
     return np.asarray(np.arcsin(np.sqrt(np.clip(weights, 0, 1))))
 
@@ -30,9 +30,10 @@ def sampling_variance(splitter: Splitter, weights: Matrix) -> Vector:
     if np.isnan(weights).any():
         return np.full(weights.shape[1], np.inf)
     moves = _angle(weights) - _angle(splitter.fitted.weights)
-    return np.asarray(splitter.half / (splitter.n - splitter.half) * (moves**2).mean(axis=0))
+    n, half = len(splitter.sampler.documents), splitter.sampler.size(splitter.tokens) / 2
+    return np.asarray(half / (n - half) * (moves**2).mean(axis=0))
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #e852b299
+# %% ../../nbs/evaluation/11_intervals.ipynb #639cb8a4
 LONGEST = 10_000  # tokens in a simulated document: more would add only cost
 
 
@@ -41,16 +42,16 @@ def fitting_error(splitter: Splitter, planted: Vector) -> Vector:
     fitted, rng = splitter.fitted, splitter.rng
     if not (halves := splitter.halves()):
         return np.zeros(fitted.n_topics)
-    lengths = np.concatenate([counts.sum(axis=1) for counts, _, _ in halves]).clip(max=LONGEST)
-    weights = np.concatenate([weights for _, weights, _ in halves])
+    lengths = np.concatenate([half.counts.sum(axis=1) for half in halves]).clip(max=LONGEST)
+    weights = np.concatenate([half.weights for half in halves])
     truth = Mixture(fitted.topics, planted)
     documents, topics, words = simulate_tokens(truth, lengths, fitted.alpha0, rng)
     drawn = np.bincount(topics, (weights / lengths.clip(min=1))[documents], fitted.n_topics)
     shape = len(lengths), truth.n_words
     simulated = csr_array((np.ones(len(words), np.float32), (documents, words)), shape)
     with serial_blas():
-        engine = open_engine(simulated, weights, n_jobs=splitter.n_jobs)
-        found = find_partners(fitted, fitted.n_topics, engine, rng).weights
+        engine = open_engine(simulated, weights, n_jobs=splitter.threads)
+        found = find_partners(fitted, engine).weights
     return np.subtract(_angle(found), _angle(drawn / drawn.sum()))
 
 # %% ../../nbs/evaluation/11_intervals.ipynb #193e4a74
@@ -63,7 +64,7 @@ def squared_fitting_error(splitter: Splitter, repeats: int) -> Vector:
         errors.append(fitting_error(splitter, normalised(corrected)))
     return np.asarray(np.square(errors[1:]).mean(axis=0))
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #261b1232
+# %% ../../nbs/evaluation/11_intervals.ipynb #a2b198b8
 def assess(
     fitted: Any,
     data: Any,
@@ -75,7 +76,7 @@ def assess(
     random_state: Seed = 0,
     progress: Progress | None = None,
 ) -> Table:
-    """Each topic's `stability`, and its `weight` with an interval from `weight_low` to `weight_high`.
+    """Each topic's `stability` and `trust`, and its `weight` with an interval from `weight_low` to `weight_high`.
 
     `data` and `sample_weight` are those of the fit. Each resample costs about three fits.
     """
@@ -88,18 +89,16 @@ def assess(
     fitted, progress = as_fitted(fitted), progress or silent
     k, tokens = fitted.n_topics, max(5_000_000, 100_000 * fitted.n_topics)
     splitter = Splitter(fitted, data, sample_weight, tokens, n_jobs, random_state)
-    splits, roomy = [], []
+    splits = []
     for done in range(n_resamples):
         progress("resampling", done, n_resamples)
-        splits.append(splitter.split(k))
-        if done % 4 == 0 and splitter.room > k:
-            roomy.append(splitter.split(splitter.room)[0])
+        splits.append(splitter.split())
     scores, weights = zip(*splits, strict=True)
-    stability = np.maximum(np.mean(scores, axis=0), np.mean(roomy or scores, axis=0))
     variance = sampling_variance(splitter, np.vstack(weights))
     if fitted.as_model().mixes_topics:
         variance += squared_fitting_error(splitter, 1 + n_resamples // 4)
-    angle, reach = _angle(fitted.weights), stdtrit(n_resamples, (1 + level) / 2) * np.sqrt(variance)
-    low, high = np.sin(np.clip([angle - reach, angle + reach], 0, np.pi / 2)) ** 2
-    columns = {"topic": np.arange(k), "stability": stability, "weight": fitted.weights}
-    return Table(columns | {"weight_low": low, "weight_high": high})
+    angle = _angle(splitter.fitted.weights)
+    reach = stdtrit(n_resamples, (1 + level) / 2) * np.sqrt(variance)
+    low, high = np.sin(np.clip([angle - reach, angle + reach], 0, np.pi / 2))[:, :k] ** 2
+    bounds = {"weight": fitted.weights, "weight_low": low, "weight_high": high}
+    return Table(marks_of(np.mean(scores, axis=0)[:k]) | bounds)

@@ -168,7 +168,7 @@ def _named(fitted: FittedTopics, frame: CodeFrame) -> FittedTopics:
     keywords = [*frame.values(), *([] for _ in range(n_free))]
     return replace(fitted, names=[*frame, *[""] * n_free], keywords=keywords, settings=settings)
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #70d6bddc
+# %% ../../nbs/fitting/15_pipeline.ipynb #e0901459
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -209,7 +209,7 @@ def fit_topics(
         model = Lda.name if model == "auto" and alpha0 != "auto" else model
         if "auto" in (n_topics, model):
             n_topics, model, settings["evidence"] = choose(
-                engine, n_topics, model, random_state=random_state, progress=progress
+                engine, n_topics, model, corpus=corpus, progress=progress
             )
         vectors = None
         if corpus is not None and sources is not None:

@@ -4,7 +4,7 @@
 __all__ = ['plot_words', 'plot_weights', 'plot_stability', 'plot_evidence', 'plot_trend', 'plot_categories', 'plot_documents',
            'plot_map']
 
-# %% ../../nbs/show/01_plots.ipynb #6648d9cf
+# %% ../../nbs/show/01_plots.ipynb #4afc7878
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 from ..evaluation.inputs import as_fitted, check_topic, with_shares
 from ..evaluation.meaning import labels
 from ..evaluation.related import layout, neighbours, root_excess, similarity
-from ..evaluation.stability import STABLE
+from ..evaluation.stability import trust
 from ..evaluation.table import Table, format_cell
 from ..analysis.trends import GroupShares, shares_by
 from ..mixture.model import Matrix
@@ -67,18 +67,19 @@ def plot_weights(model: Any, ax: Axes | None = None) -> Axes:
     ax.set_xlabel("weight")
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #74438484
+# %% ../../nbs/show/01_plots.ipynb #8c9f0506
 def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     """Each topic's weight with its interval, and its stability, from the table of `assess`."""
     fitted = as_fitted(model)
     topics, stability = chosen_topics(fitted, list(table["topic"])), table["stability"]
     ax, rows, names = axes_for(ax, len(topics) + 2), np.arange(len(topics)), topic_names(fitted)
-    for which, name, colour in (
-        (stability >= STABLE, "stable", "C0"),
-        (stability < STABLE, "unstable", "C1"),
+    marks = np.array(trust(stability))
+    for name, colour, face in (
+        ("solid", "C0", "C0"),
+        ("borderline", "C0", "white"),
+        ("unstable", "C1", "white"),
     ):
-        if which.any():
-            face = colour if name == "stable" else "white"
+        if (which := marks == name).any():
             ax.plot(
                 fitted.weights[topics][which],
                 rows[which],
@@ -101,31 +102,24 @@ def plot_stability(model: Any, table: Table, ax: Axes | None = None) -> Axes:
     scores.set_ylabel("stability")
     ax.xaxis.set_major_formatter(FuncFormatter(percent))
     ax.set(xlabel="weight", xlim=(0, None))
-    ax.legend(frameon=False, fontsize=8, ncols=2, loc="lower right", bbox_to_anchor=(1, 1))
+    ax.legend(frameon=False, fontsize=8, ncols=3, loc="lower right", bbox_to_anchor=(1, 1))
     return ax
 
 
 def plot_evidence(model: Any, ax: Axes | None = None) -> Axes:
-    """Why this number of topics was chosen: the spectrum of M2, or the held-out sweep."""
+    """Why this number of topics was chosen: the spectrum of M2, and the range that does as well."""
     evidence = model if isinstance(model, Mapping) else as_fitted(model).settings.get("evidence")
-    if (
-        not evidence
-        or evidence["rule"] not in ("spectrum", "sweep")
-        or evidence["rule"] not in evidence
-    ):
+    if not evidence or "spectrum" not in evidence:
         raise ValueError('There is no evidence to draw. Fit with n_components="auto".')
-    ax, found = axes_for(ax, width=5.5), evidence[evidence["rule"]]
-    if evidence["rule"] == "sweep":
-        ax.plot(found["n_topics"], found["gain"], "o-", ms=4, label="held-out documents")
-        ax.set(xlabel="number of topics", ylabel="gain over one topic (nats a word)")
-    else:
-        ranks = np.arange(1, len(found["training"]) + 1)
-        ax.plot(ranks, found["training"], "o", c="0.6", mfc="none", label="training")
-        ax.plot(ranks, found["held_out"], "o", ms=3, label="held out")
-        ax.plot(ranks, found["noise"], c="C1", label="noise")
-        decade = np.floor(np.log10(max(np.median(found["noise"]), 1e-12)))
-        ax.set_yscale("symlog", linthresh=10**decade)  # a whole power, or ticks would crowd zero
-        ax.set(xlabel="direction", ylabel="eigenvalue of $M_2$")
+    low, high = evidence.get("range", [evidence["n_topics"]] * 2)
+    found = {name: values[1 : 2 * high + 10] for name, values in evidence["spectrum"].items()}
+    ax, ranks = axes_for(ax, width=5.5), np.arange(2, len(found["training"]) + 2)
+    ax.plot(ranks, found["training"], "o", ms=4, c="0.6", mfc="none", label="training")
+    ax.plot(ranks, found["held_out"], "o", ms=3, label="held out")
+    ax.plot(ranks, found["noise"], c="C1", label="noise")
+    if low < high:
+        ax.axvspan(low, high, color="0.9", zorder=0, label=f"about as good: {low} to {high}")
+    ax.set(xlabel="direction, without the first", ylabel="eigenvalue of $M_2$")
     ax.axvline(evidence["n_topics"], c="k", ls=":", label=f"chosen: {evidence['n_topics']}")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.legend(frameon=False, fontsize=8)

@@ -20,7 +20,7 @@ local function mathml(tex, style)
   return pandoc.RawInline("html", (html:gsub("<annotation.-</annotation>", ""):gsub("%s+$", "")))
 end
 
--- Browsers never break a formula. So cut it into statements at each \qquad, and cut those into
+-- Browsers never break a formula. So cut it into statements at each \quad or \qquad, and cut those into
 -- terms before each sign that stands outside all brackets.
 local function statements(tex)
   local found, terms, depth, at = {}, { "" }, 0, 1
@@ -28,7 +28,7 @@ local function statements(tex)
     local token = tex:match("^\\%a+", at) or tex:match("^\\?.", at)
     at = at + #token
     depth = depth + (among(token, OPENS) and 1 or among(token, CLOSES) and -1 or 0)
-    if depth == 0 and token == "\\qquad" then
+    if depth == 0 and (token == "\\qquad" or token == "\\quad") then
       table.insert(found, terms)
       terms = { "" }
     elseif depth == 0 and among(token, BREAK_BEFORE) and terms[#terms]:match("[^%s%^_=]%s*$") then
@@ -48,7 +48,8 @@ local function set_formula(formula)
     return not sized and before .. "\\mathord{‖}"
   end)
   if formula.mathtype ~= "DisplayMath" then
-    return mathml(tex, "InlineMath")
+    local terms = #tex > 40 and not tex:find("quad") and statements(tex)[1] or { tex }
+    return pandoc.List(terms):map(function(term) return mathml(term, "InlineMath") end)
   end
   -- Pandoc's MathML drops \tag{4}, and Quarto writes its own numbers into the formula as \qquad(iv).
   local tag = tex:match("\\tag{(.-)}")

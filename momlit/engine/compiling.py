@@ -3,14 +3,16 @@
 # %% auto #0
 __all__ = ['reads', 'writes', 'kernel', 'when_compiling']
 
-# %% ../../nbs/engine/03_compiling.ipynb #bb79e5e3
+# %% ../../nbs/engine/03_compiling.ipynb #6fb165ec
 from collections.abc import Callable
 from typing import Any
 
 from numba import njit, types
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
-# %% ../../nbs/engine/03_compiling.ipynb #60f7d0d8
+# %% ../../nbs/engine/03_compiling.ipynb #97c97698
 def reads(kind: str, dimensions: int = 1) -> Any:
     """The type of a contiguous array that a kernel only reads."""
     return types.Array(getattr(types, kind), dimensions, "C", readonly=True)
@@ -21,13 +23,26 @@ def writes(kind: str, dimensions: int = 1) -> Any:
     return types.Array(getattr(types, kind), dimensions, "C")
 
 
+class _MachineCode(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+
+def _quickly(dispatcher: Any, arguments: tuple[Any, ...]) -> Any:
+    dispatcher._cache = _MachineCode(dispatcher.py_func)
+    dispatcher.compile(arguments)
+    dispatcher.disable_compile()
+    return dispatcher
+
+
 def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile a function for these argument types, to run without the interpreter's lock."""
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def cached(function: Callable[..., Any]) -> Any:
         try:
-            return njit(arguments, cache=True, **options)(function)
+            return _quickly(njit(**options)(function), arguments)
         except Exception:  # unpickling a damaged file can raise anything
             njit(cache=True)(function).recompile()  # with no signature, this only empties the cache
             return njit(arguments, cache=True, **options)(function)

@@ -4,7 +4,7 @@
 __all__ = ['OPENING', 'STATIC', 'MOST_PIECES', 'ONNX_FILES', 'static_encoder', 'unit_rows', 'Encoder', 'StaticEncoder',
            'TransformerEncoder', 'load_encoder']
 
-# %% ../../nbs/text/10_encoders.ipynb #2828df83
+# %% ../../nbs/text/10_encoders.ipynb #c3c42a95
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from scipy.sparse import csr_array
 from ..engine.blocks import Progress, silent
 from ..engine.threads import count_threads, in_threads
 from ..mixture.model import Matrix, Vector
-from .tokens import offsets_of
+from .tokens import Tokens, offsets_of
 
 # %% ../../nbs/text/10_encoders.ipynb #cebf50c4
 OPENING = 2000  # characters
@@ -63,7 +63,7 @@ class Encoder(ABC):
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
         """A `float32` vector for each text, shape (n, m). It depends on that text alone."""
 
-# %% ../../nbs/text/10_encoders.ipynb #c1f4f5d3
+# %% ../../nbs/text/10_encoders.ipynb #2ac464e0
 STATIC = "static"
 
 
@@ -80,14 +80,32 @@ class StaticEncoder(Encoder):
             raise ValueError(
                 f"{self.name} holds more than one table of vectors. Name another model."
             )
-        return np.asarray(tensors.popitem()[1], dtype=np.float32)
+        return np.asarray(tensors.popitem()[1])
+
+    @cached_property
+    def _cuts_at_spaces(self) -> bool:
+        probe = "Out of the New York (US) office,"
+        whole, *words = self.pieces([probe, *probe.split()])
+        return whole == [*chain.from_iterable(words)]
+
+    def _words(self, texts: Sequence[str]) -> Tokens:
+        from momlit.text.scanning import number_pieces
+
+        if not self._cuts_at_spaces:
+            return Tokens.from_lists([[text] for text in texts])
+        joined = "".join(text[:OPENING].replace("\0", " ") + "\0" for text in texts)
+        distinct, codes, offsets = number_pieces(joined.encode(errors="replace"))
+        return Tokens(codes, offsets, distinct.decode().split(" ")[:-1])
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
-        pieces = self.pieces(texts)
+        pieces = self.pieces((words := self._words(texts)).words)
         offsets = offsets_of([*map(len, pieces)])
         columns = np.fromiter(chain.from_iterable(pieces), np.int32, offsets[-1])
-        entries = np.ones(len(columns), np.float32), columns, offsets
-        return np.asarray(csr_array(entries, shape=(len(texts), len(self.table))) @ self.table)
+        used = np.bincount(columns, minlength=len(self.table)) > 0
+        entries = np.ones(len(columns), np.float32), (used.cumsum() - 1)[columns], offsets
+        by_word = words.matrix(np.ones(len(words.codes), np.float32))
+        counts = by_word @ csr_array(entries, shape=(len(pieces), used.sum()))
+        return np.asarray(counts @ self.table[used].astype(np.float32))
 
     def knows(self, words: Sequence[str], tokens: Vector) -> bool:
         """Whether two thirds of a corpus's `tokens` are `words` of one or two pieces."""

@@ -129,13 +129,15 @@ def expand(
         moved[text + 1] = filled
     return found, moved, written
 
-# %% ../../nbs/text/02_scanning.ipynb #cc713e54
+# %% ../../nbs/text/02_scanning.ipynb #3155bcdf
 @kernel(*_ROWS, reads("boolean"))
 def add_up(
     codes: Indices, offsets: Indices, wanted: np.ndarray
 ) -> tuple[Indices, Indices, Indices, Indices]:
     """The wanted words' counts, columns and offsets, and every word's total."""
-    places, totals = np.where(wanted, -1, len(codes)), np.zeros(len(wanted), np.int64)
+    places, totals = np.empty(len(wanted), np.int64), np.zeros(len(wanted), np.int64)
+    for code in range(len(wanted)):  # to load `np.where`, numba would import scipy.linalg
+        places[code] = -1 if wanted[code] else len(codes)
     columns, counts = np.empty(len(codes) + 1, np.int32), np.zeros(len(codes) + 1, np.int32)
     filled, moved = 0, np.zeros(len(offsets), np.int64)
     for row in range(len(offsets) - 1):

@@ -16,7 +16,7 @@ from ..engine.blocks import Array, Block, Engine, to_numpy
 from ..engine.choice import open_engine
 from ..mixture.model import Indices, Matrix, Vector
 
-# %% ../../nbs/fitting/10_folds.ipynb #18f83167
+# %% ../../nbs/fitting/10_folds.ipynb #97cbf123
 def scrambled(keys: Indices) -> Indices:
     """A one-to-one map of 64-bit keys, whose results look random."""
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1):
@@ -25,10 +25,10 @@ def scrambled(keys: Indices) -> Indices:
 
 
 def _block_keys(block: Block, codes: Array) -> Indices:
-    keys = np.zeros(len(block.lengths), np.uint64)
+    keys: Indices = np.zeros(len(block.lengths), np.uint64)
     for column in to_numpy(block.times(codes)).T:
         keys = scrambled(keys + column.astype(np.uint64))
-    return keys * to_numpy(block.weights > 0)
+    return np.where(to_numpy(block.weights > 0), keys, 0)
 
 
 def row_keys(engine: Engine, vocabulary: list[str] | None) -> Indices:
@@ -58,7 +58,7 @@ class Sample(NamedTuple):
         inside = np.floor(self.places * n_folds) == fold
         return self.rows(~inside), self.rows(inside)
 
-# %% ../../nbs/fitting/10_folds.ipynb #9af37c6b
+# %% ../../nbs/fitting/10_folds.ipynb #12c48f80
 FEWEST_WHOLE, FEWEST_SAMPLED = 20, 1000
 
 
@@ -99,7 +99,7 @@ class Sampler:
     def draw(self, tokens: int, number: int = 0) -> Sample:
         """A sample of about `tokens` tokens, or of all. Each `number` gives another."""
         salt, size = scrambled(np.array([number + 1], np.uint64)), self.size(tokens)
-        ranks = np.empty(len(self.documents), np.int64)
+        ranks: Indices = np.empty(len(self.documents), np.int64)
         ranks[np.argsort(scrambled(self.documents + salt))] = np.arange(len(ranks))
         taken = np.flatnonzero((ranks := ranks[self.owners]) < size)
         counts, weights = self.engine.take(self.rows[taken])

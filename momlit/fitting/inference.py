@@ -2,20 +2,26 @@
 
 # %% auto #0
 __all__ = ['reader_of', 'attach_vectors', 'infer_blocks', 'infer', 'leading_topics', 'with_mean_shares', 'as_fitted_topics',
-           'fold_in']
+           'with_document_weights', 'fold_in']
 
-# %% ../../nbs/fitting/02_inference.ipynb #55431dc6
+# %% ../../nbs/fitting/02_inference.ipynb #b05ca287
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
+from ..corpus.corpus import Corpus
 from ..corpus.embeddings import document_vectors, has_texts
 from ..corpus.inputs import as_corpus
-from ..corpus.large import counts_of
+from ..corpus.large import batches, counts_of
+from ..corpus.own_passages import own_passages
 from ..engine.blocks import Block, Engine, Sums, to_numpy
 from ..engine.choice import open_engine
+from ..engine.counts import as_weights
 from .fitted import FittedTopics
 from ..mixture.model import Indices, Matrix, Vector, normalised
 from ..models.lda import read_mixed
@@ -49,7 +55,7 @@ def reader_of(fitted: FittedTopics, engine: Engine, with_view: bool) -> Step:
     )
     return model.reader(engine, estimate)
 
-# %% ../../nbs/fitting/02_inference.ipynb #f61b03cb
+# %% ../../nbs/fitting/02_inference.ipynb #d0d34674
 def attach_vectors(engine: Engine, vectors: Matrix, view: View) -> None:
     """Give the blocks their documents' embeddings, which must be of the kind that `view` knows."""
     if vectors.shape[1] != len(view.centre):
@@ -60,6 +66,32 @@ def attach_vectors(engine: Engine, vectors: Matrix, view: View) -> None:
     engine.attach(VECTORS, vectors)
 
 
+def _read_rows(fitted: FittedTopics, engine: Engine, vectors: Matrix | None) -> Iterator[Matrix]:
+    if engine.shape[1] != (d := fitted.topics.shape[1]):
+        raise ValueError(
+            f"The model knows {d:,} words, but these counts have {engine.shape[1]:,} columns. "
+            "Count new documents with the vocabulary that the model was fitted on."
+        )
+    if vectors is not None and fitted.view:
+        attach_vectors(engine, vectors, fitted.view)
+    return engine.map(*reader_of(fitted, engine, vectors is not None))
+
+# %% ../../nbs/fitting/02_inference.ipynb #cf38e33c
+def _read_passages(
+    fitted: FittedTopics, corpus: Corpus, vectors: Matrix | None, device: str, n_jobs: int | None
+) -> Iterator[Matrix]:
+    first = 0
+    for batch in batches(corpus):
+        rows, owners = own_passages(batch)
+        engine = open_engine(rows, device=device, n_jobs=n_jobs)
+        shares = np.concatenate(
+            list(_read_rows(fitted, engine, None if vectors is None else vectors[first + owners]))
+        )
+        means = csr_array((1 / np.bincount(owners)[owners], (owners, np.arange(len(owners)))))
+        first += len(batch)
+        yield means @ shares
+
+
 def infer_blocks(
     fitted: FittedTopics, data: Any, *, device: str = "cpu", n_jobs: int | None = -1
 ) -> Iterator[Matrix]:
@@ -67,20 +99,14 @@ def infer_blocks(
 
     An engine is read by its words alone, and so are counts that have no texts to encode.
     """
-    engine: Engine = data
-    with_view, d = False, fitted.topics.shape[1]
-    if not isinstance(data, Engine):
-        corpus = as_corpus(data, fitted.vocabulary, fitted.text, d)
-        engine = open_engine(counts_of(corpus), device=device, n_jobs=n_jobs)
-        if (view := fitted.view) and (has_texts(corpus) or not view.sources):
-            attach_vectors(engine, document_vectors(corpus, view.sources), view)
-            with_view = True
-    if engine.shape[1] != d:
-        raise ValueError(
-            f"The model knows {d:,} words, but these counts have {engine.shape[1]:,} columns. "
-            "Count new documents with the vocabulary that the model was fitted on."
-        )
-    return engine.map(*reader_of(fitted, engine, with_view))
+    if isinstance(data, Engine):
+        return _read_rows(fitted, data, None)
+    corpus, vectors = as_corpus(data, fitted.vocabulary, fitted.text, fitted.topics.shape[1]), None
+    if (view := fitted.view) and (has_texts(corpus) or not view.sources):
+        vectors = document_vectors(corpus, view.sources)
+    if corpus.summary.passages:
+        return _read_passages(fitted, corpus, vectors, device, n_jobs)
+    return _read_rows(fitted, open_engine(counts_of(corpus), device=device, n_jobs=n_jobs), vectors)
 
 
 def infer(
@@ -115,6 +141,23 @@ def as_fitted_topics(engine: Engine, model: Model, estimate: Estimate) -> Fitted
     estimate = with_mean_shares(engine, model, estimate)
     words, view = (model.words, model.view) if isinstance(model, WithView) else (model, None)
     return FittedTopics(estimate.topics(), estimate.weights, words.name, words.alpha0, view=view)
+
+# %% ../../nbs/fitting/02_inference.ipynb #7ac88b35
+def with_document_weights(
+    fitted: FittedTopics, corpus: Corpus, sample_weight: ArrayLike | None, **running: Any
+) -> FittedTopics:
+    """`fitted`, which has no edits, with weights that are its mean shares over the documents of `corpus`."""
+    if not (corpus.summary.passages or corpus.summary.repeating_documents):
+        return fitted
+    given = as_weights(corpus.weights if sample_weight is None else sample_weight, len(corpus))
+    for _ in range(30):
+        sums, first = np.zeros(fitted.n_topics), 0
+        for shares in infer_blocks(fitted, corpus, **running):
+            sums += given[first : (first := first + len(shares))] @ shares
+        before, fitted = fitted.weights, replace(fitted, weights=normalised(sums))
+        if np.abs(fitted.weights - before).max() < 0.005:
+            break
+    return fitted
 
 # %% ../../nbs/fitting/02_inference.ipynb #7c72e8eb
 def fold_in(topics: Matrix, counts: Any, prior: float | Vector, steps: int = 50) -> Matrix:

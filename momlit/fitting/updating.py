@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #b6be7173
+# %% ../../nbs/fitting/16_updating.ipynb #ec8be6ff
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -29,7 +29,7 @@ from .following import account_of, flows, following_order, read_by_both
 from .keyword_start import keyword_topics, with_absent
 from .keyword_support import with_keyword_notes
 from .pipeline import fit_engine
-from .inference import as_fitted_topics, attach_vectors
+from .inference import as_fitted_topics, with_document_weights, attach_vectors
 from ..mixture.distance import total_variation
 from ..mixture.model import Matrix, Mixture, Vector, normalised
 from ..models.keywords import WithKeywords, keyword_marks
@@ -186,7 +186,7 @@ def _edited_alike(found: FittedTopics, fitted: FittedTopics, n_new: int) -> Fitt
         replace(edits_of(found), owners=owners, kinds=kinds, history=old.history), names
     )
 
-# %% ../../nbs/fitting/16_updating.ipynb #1c654518
+# %% ../../nbs/fitting/16_updating.ipynb #3f4c9040
 def update_topics(
     fitted: FittedTopics,
     data: Any,
@@ -227,6 +227,7 @@ def update_topics(
     found = replace(
         found, vocabulary=words, text=text, view=view, keywords=keywords, settings=settings
     )
+    found = with_document_weights(found, corpus, sample_weight, device=device, n_jobs=n_jobs)
     found = _edited_alike(found, fitted, n_new)
     moves = flows(
         before @ fitted.whole().membership, after[:, order] @ found.whole().membership, weights

@@ -53,11 +53,12 @@ def tally(tokens: Tokens, settings: TextSettings, n_jobs: int = -1) -> Tally:
     keys = keys_of(words, settings, wanted)
     return Tally(words, keys, totals, chunks, parts, settings.stem is not None)
 
-# %% ../../nbs/text/07_vocabulary.ipynb #5b343106
+# %% ../../nbs/text/07_vocabulary.ipynb #520724a5
 @dataclass(frozen=True)
 class Frequencies:
     """How often each word occurs, and in how many of `n_documents` documents (or passages).
 
+    Empty rows, and copies that were set aside, are not counted as documents.
     Stop words have tokens, but no documents. It is `complete` unless rare words were forgotten.
     """
 
@@ -81,7 +82,8 @@ class Frequencies:
         for chunk in chunks:
             documents += np.bincount(chunk.indices, minlength=size)
         n_tokens = sum(int(chunk.data.sum(dtype=np.int64)) for chunk in chunks)
-        seen = cls(batch.words, batch.tokens, documents, sum(c.shape[0] for c in chunks), n_tokens)
+        with_words = sum(int(np.count_nonzero(np.diff(chunk.indptr))) for chunk in chunks)
+        seen = cls(batch.words, batch.tokens, documents, with_words, n_tokens)
         return seen if keys is None else seen._only(np.flatnonzero([k in keys for k in batch.keys]))
 
     def _only(self, places: Indices) -> "Frequencies":

@@ -3,12 +3,13 @@
 # %% auto #0
 __all__ = ['default_folder', 'earlier_names', 'Judged', 'judge', 'finish', 'run_fit']
 
-# %% ../../nbs/cli/06_fit.ipynb #5e3be5d5
+# %% ../../nbs/cli/06_fit.ipynb #a0cf01f8
 import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -42,21 +43,24 @@ def default_folder(inputs: Sequence[str]) -> Path:
         return Path(f"{(path.parent if len(inputs) > 1 else path).name}-topics")
     return Path(f"{unpacked_name(Path(inputs[0])).stem if path.is_file() else 'momlit'}-topics")
 
-# %% ../../nbs/cli/06_fit.ipynb #e0483cc0
+# %% ../../nbs/cli/06_fit.ipynb #737659ac
 def earlier_names(folder: Path, fitted: FittedTopics, console: Console) -> list[str] | None:
-    """The names of the model that is in `folder` now, if its topics are those of `fitted`."""
+    """The names of `fitted`, and those of the model in `folder` if it has the same topics."""
     try:
         old = load_model(folder)
     except (ValueError, OSError):
-        return None
-    if not any(old.names or ()):
-        return None
+        return fitted.names
+    if old.edits:
+        console.note("This is a new fit, so the earlier model's edits are dropped.")
+    own = fitted.names or [""] * fitted.n_topics
+    if not (lost := [name for name in old.names or () if name and name not in own]):
+        return fitted.names
     comparable = old.topics.shape == fitted.topics.shape and old.vocabulary == fitted.vocabulary
     if comparable and np.abs(old.topics - fitted.topics).sum(axis=1).max() < 0.1:
-        return old.names
-    listed = ", ".join(repr(name) for name in old.names or () if name)
+        return [name or earlier for name, earlier in zip(own, old.names or (), strict=True)]
+    listed = ", ".join(map(repr, lost))
     console.note(f"The topics are new, so the earlier names are dropped: {listed}.")
-    return None
+    return fitted.names
 
 # %% ../../nbs/cli/06_fit.ipynb #cd4800fa
 @dataclass(frozen=True)
@@ -107,7 +111,7 @@ def judge(
     )
     return Judged(shares if shown is corpus else None, stability, report)
 
-# %% ../../nbs/cli/06_fit.ipynb #44f4a8cd
+# %% ../../nbs/cli/06_fit.ipynb #3d0248b6
 def finish(
     fitted: FittedTopics,
     corpus: Corpus,
@@ -117,8 +121,9 @@ def finish(
     running: Running,
     printing: Printing,
     console: Console,
+    **more: Any,
 ) -> None:
-    """Judge a fit, write its folder and print its topics."""
+    """Judge a fit, write its folder and print its topics. `more` goes into the JSON."""
     judged = judge(fitted, corpus, reporting, running, console)
     if judged.shares is None:
         rows = streamed_rows(fitted, corpus, Listing(keep_columns), running, console)
@@ -135,13 +140,14 @@ def finish(
         judged.stability,
         summary=asdict(corpus.summary),
         files=files,
+        **more,
     )
     console.note(f"The results are in {folder}. Open {files['report']} in a browser.")
     if not all(word.isascii() for words in fitted.top_words(10) for word in words):
         model = shlex.quote(str(folder))
         console.note(f"For tables to open in Excel, run: momlit apply {model} INPUT -o tables.xlsx")
 
-# %% ../../nbs/cli/06_fit.ipynb #1cb0efc2
+# %% ../../nbs/cli/06_fit.ipynb #06995cc1
 def run_fit(
     inputs: Sequence[str],
     output: Path | None,
@@ -158,6 +164,7 @@ def run_fit(
     """Fit topics to the inputs, and write the results into the folder `output`."""
     folder = output or default_folder(inputs)
     fit_options, word_options = fitting.options() | running.options(), words.options()
+    fit_options["keywords"] = word_options.get("keywords")
     with open_input(inputs, reading, console, weights=weights) as source, ExitStack() as stack:
         check_folder(folder, [*files_read(source), *words.files()])
         corpus, columns = stack.enter_context(

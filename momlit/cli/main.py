@@ -2,9 +2,9 @@
 
 # %% auto #0
 __all__ = ['app', 'Inputs', 'Model', 'TableFile', 'DayFirst', 'command', 'start', 'computing', 'demo', 'fit', 'prepare', 'apply',
-           'search', 'show', 'rename', 'report', 'update', 'effects', 'wording', 'correlations', 'run', 'main']
+           'search', 'show', 'rename', 'report', 'edit', 'update', 'effects', 'wording', 'correlations', 'run', 'main']
 
-# %% ../../nbs/cli/11_main.ipynb #be426537
+# %% ../../nbs/cli/11_main.ipynb #e47d16e8
 import gc
 import io
 import os
@@ -20,6 +20,7 @@ import typer
 from .. import __version__
 from .console import Console, explain, one_line, open_console
 from momlit.cli.options import (
+    Editing,
     Fitting,
     Jobs,
     KeepColumns,
@@ -107,10 +108,11 @@ def demo(
 
         run_demo(topics, output, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #b884cf23
+# %% ../../nbs/cli/11_main.ipynb #1742340d
 @command(
     "fit reviews.csv",
     "fit survey.xlsx --text Q7 --weights weight --keep-columns -o q7",
+    "fit complaints.csv --keywords frame.xlsx",
     "fit minutes/ -k 30 --phrases --passage-length 100",
     "fit tweets.jsonl.gz --model single --extra-stop-words acme,promo --assess",
 )
@@ -319,7 +321,53 @@ def report(
 
         run_report(model, inputs, output, reporting, reading, running, printing, console)
 
-# %% ../../nbs/cli/11_main.ipynb #910eb0ff
+# %% ../../nbs/cli/11_main.ipynb #1000ac7e
+@command(
+    "edit reviews-topics reviews.csv --merge 3,7 --split 4 --drop 9",
+    'edit reviews-topics reviews.csv --merge "3,7=Late delivery" -o reviews-final',
+)
+def edit(
+    *,
+    model: Model,
+    inputs: Inputs,
+    editing: Editing,
+    output: Annotated[
+        Path | None,
+        option(
+            "Another folder for the results. For reviews-topics, the default is reviews-topics-edited.",
+            "-o",
+            "--output",
+            metavar="DIR",
+        ),
+    ] = None,
+    keep_columns: KeepColumns = False,
+    reporting: Reporting,
+    reading: Reading,
+    running: Running,
+    printing: Printing,
+) -> None:
+    """Merge, split or drop topics, and leave the others as they are.
+
+    Give each topic by its name, or by the number that it has in MODEL. A table shows the new
+    numbers. INPUT is the documents of the fit. MODEL itself is not changed.
+    """
+    with computing(printing) as console:
+        from momlit.cli.edit import run_edit
+
+        run_edit(
+            model,
+            inputs,
+            output,
+            editing,
+            keep_columns,
+            reporting,
+            reading,
+            running,
+            printing,
+            console,
+        )
+
+# %% ../../nbs/cli/11_main.ipynb #1e2b93e5
 @command(
     "update may-topics may.csv june.csv -o june-topics",
     "update may-topics all.csv --new-topics 2 -o june-topics",
@@ -341,7 +389,8 @@ def update(
 ) -> None:
     """Refit on a grown corpus, keeping topic numbers and names.
 
-    INPUT is the old documents together with the new ones. The report keeps the title, the charts
+    INPUT is the old documents together with the new ones. Keywords and edits are kept, and a table
+    says how many of each topic's documents moved, and where. The report keeps the title, the charts
     and the choice of excerpts of the old one.
     """
     with computing(printing) as console:

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['KeepColumns', 'Weights', 'Jobs', 'Scheduler', 'with_groups', 'option', 'number_or_auto', 'word_list', 'Reading',
-           'Words', 'Fitting', 'Reporting', 'Running', 'Printing', 'as_command']
+           'Words', 'Fitting', 'Reporting', 'Editing', 'Running', 'Printing', 'as_command']
 
 # %% ../../nbs/cli/02_options.ipynb #ef2fb2b5
 import inspect
@@ -137,7 +137,7 @@ class Reading:
             "zero_based": self.zero_based or None,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #89032d18
+# %% ../../nbs/cli/02_options.ipynb #0e556c3c
 @dataclass(frozen=True)
 class Words:
     """How texts become words."""
@@ -161,6 +161,14 @@ class Words:
     phrase_list: Annotated[
         str | None,
         option("Join just these phrases: a file, or phrases with commas between.", metavar="LIST"),
+    ] = None
+    keywords: Annotated[
+        str | None,
+        option(
+            "A code frame: a table or text file with a name and keywords for each topic, such as "
+            "the line 'Luggage: bag, suitcase*'. Its topics come first, and -k counts them too.",
+            metavar="FILE",
+        ),
     ] = None
     passage_length: Annotated[
         str | None,
@@ -209,13 +217,17 @@ class Words:
             given["stop_words"] = word_list(self.stop_words)
         if self.extra_stop_words:
             given["extra_stop_words"] = word_list(self.extra_stop_words)
+        if self.keywords is not None:
+            from momlit.text.keywords import as_code_frame
+
+            given["keywords"] = as_code_frame(self.keywords)
         if "phrase_list" in given:
             given["phrases"] = word_list(given.pop("phrase_list"))
         return given
 
     def files(self) -> list[str]:
         """The files that these options read."""
-        lists = (self.stop_words, self.extra_stop_words, self.phrase_list)
+        lists = (self.stop_words, self.extra_stop_words, self.phrase_list, self.keywords)
         return [value for value in lists if value and os.path.isfile(value)]
 
 # %% ../../nbs/cli/02_options.ipynb #79c6d8d0
@@ -316,7 +328,24 @@ class Reporting:
             "day_first": self.day_first,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #6a10249c
+# %% ../../nbs/cli/02_options.ipynb #97a12c22
+@dataclass(frozen=True)
+class Editing:
+    """What to change in a saved model."""
+
+    merge: Annotated[
+        list[str] | None,
+        option("Make these topics one, such as 3,7 or 3,7=Delays. May be repeated.", metavar="N,N"),
+    ] = None
+    split: Annotated[
+        list[str] | None, option("Split this topic. May be repeated.", metavar="N")
+    ] = None
+    into: Annotated[int, option("The number of parts of a split.", metavar="N", min=2)] = 2
+    drop: Annotated[
+        list[str] | None, option("Drop these topics. Their text is left over.", metavar="N,N")
+    ] = None
+
+# %% ../../nbs/cli/02_options.ipynb #0cd88afc
 Jobs = Annotated[
     int, option("The number of threads. -1 for every core.", "-j", "--jobs", metavar="N")
 ]

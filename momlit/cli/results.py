@@ -131,13 +131,14 @@ def save_results(
         report.write_text(page, "utf-8")
     return {path.stem: str(path) for path in paths}
 
-# %% ../../nbs/cli/04_results.ipynb #2a76ea2d
+# %% ../../nbs/cli/04_results.ipynb #788b35a6
 def describe_topics(fitted: FittedTopics, assessment: Table | None = None) -> list[dict[str, Any]]:
     """For each topic: its number, name, weight, stability if that is known, and top words."""
     return [
         {"topic": j, "name": fitted.names[j] or None if fitted.names else None}
         | ({} if assessment is None else assessment.take([j]).rows()[0])
         | {"weight": float(fitted.weights[j]), "words": words}
+        | ({"keywords": fitted.keywords[j]} if fitted.keywords else {})
         for j, words in enumerate(fitted.top_words(10))
     ]
 
@@ -155,7 +156,7 @@ def topic_lines(topics: Sequence[dict[str, Any]]) -> Iterator[str]:
         name = f"[{topic['name']}] " if topic["name"] else ""
         yield one_line("  ".join([*cells, name + " ".join(topic["words"])]))
 
-# %% ../../nbs/cli/04_results.ipynb #74c41bfa
+# %% ../../nbs/cli/04_results.ipynb #c682e061
 def print_json(console: Console, **result: Any) -> None:
     """Print one JSON object, with the notes that were given on the way."""
     console.clear()
@@ -173,7 +174,10 @@ def print_topics(
     topics = describe_topics(fitted, assessment)
     if as_json:
         about = {"model": fitted.model, "n_topics": fitted.n_topics, "alpha0": float(fitted.alpha0)}
-        print_json(console, **about, topics=topics, **more)
+        print_json(console, **about, topics=topics, left_over=fitted.left_over, **more)
     else:
         console.clear()
-        print(*topic_lines(topics), sep="\n", flush=True)
+        left_over = [f"{fitted.left_over:13.1%}  left over by dropped topics"] * (
+            fitted.left_over > 0
+        )
+        print(*topic_lines(topics), *left_over, sep="\n", flush=True)

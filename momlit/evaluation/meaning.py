@@ -147,7 +147,7 @@ def find_words(fitted: FittedTopics, text: str, words: Sequence[str]) -> list[Sp
     numbers = list(forms.values())
     return [span._replace(word=numbers[span.word]) for span in locate(text, list(forms))]
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #6d60f20c
+# %% ../../nbs/evaluation/05_meaning.ipynb #d458869f
 def _as_documents(document: Any) -> Any:
     """One text, list of tokens, bag of words or row of counts, as a collection of one."""
     if isinstance(document, Corpus) or getattr(document, "ndim", 1) == 2:
@@ -156,8 +156,11 @@ def _as_documents(document: Any) -> Any:
 
 
 def word_topics(model: Any, document: Any) -> Table:
-    """Each known word of one document, with its likeliest `topic` and that topic's `probability`."""
-    fitted = as_fitted(model)
+    """Each known word of one document, with its likeliest `topic` and that topic's `probability`.
+
+    The topic is -1 for a word that is left over by a dropped topic.
+    """
+    k, fitted = as_fitted(model).n_topics, as_fitted(model).whole()
     corpus = over_words_of(fitted, _as_documents(document))
     if fitted.view and not fitted.view.sources and corpus.embeddings is None:
         fitted = replace(fitted, view=None)  # a bare text, which the words alone can explain
@@ -175,7 +178,7 @@ def word_topics(model: Any, document: Any) -> Table:
         {
             "word": np.array(fitted.spell(columns), dtype=object),
             "count": counts,
-            "topic": chances.argmax(axis=0),
+            "topic": np.append(np.arange(k), -1)[chances.argmax(axis=0)],
             "probability": chances.max(axis=0) / chances.sum(axis=0),
         }
     )

@@ -39,15 +39,15 @@ def keyword_table(fitted: FittedTopics) -> dict[str, list[Any]]:
         ],
     }
 
-# %% ../../nbs/fitting/09_keyword_support.ipynb #057bddab
+# %% ../../nbs/fitting/09_keyword_support.ipynb #791504f9
 FEW_DOCUMENTS, MOST_GROWTH, LEAST_LIFT = 10, 10, 2
 
 
 def _doubts(fitted: FittedTopics, engine: Engine, marks: Matrix) -> Iterator[str]:
-    whole, n = fitted.whole(), engine.statistics.documents
+    whole, origins, n = fitted.whole(), fitted.origins, engine.statistics.documents
     marks = (marks @ fitted.membership).clip(max=1)
     documents, rates = keyword_documents(engine, marks), whole.topics @ marks
-    for j in (j for j, own in enumerate(fitted.keywords or ()) if own):
+    for j in (j for j, own in enumerate(fitted.keywords or ()) if own and origins[j] != "split"):
         name, weight = (
             f"topic {j}" + (f" ({fitted.names[j]})" if fitted.names else ""),
             whole.weights[j],

@@ -33,7 +33,7 @@ def sampling_variance(splitter: Splitter, weights: Matrix) -> Vector:
     n, half = len(splitter.sampler.documents), splitter.sampler.size(splitter.tokens) / 2
     return np.asarray(half / (n - half) * (moves**2).mean(axis=0))
 
-# %% ../../nbs/evaluation/11_intervals.ipynb #639cb8a4
+# %% ../../nbs/evaluation/11_intervals.ipynb #81180325
 LONGEST = 10_000  # tokens in a simulated document: more would add only cost
 
 
@@ -44,9 +44,11 @@ def fitting_error(splitter: Splitter, planted: Vector) -> Vector:
         return np.zeros(fitted.n_topics)
     lengths = np.concatenate([half.counts.sum(axis=1) for half in halves]).clip(max=LONGEST)
     weights = np.concatenate([half.weights for half in halves])
-    truth = Mixture(fitted.topics, planted)
+    pieces, owners = fitted.pieces(), fitted.owners  # a merged topic is drawn piece by piece
+    growth = planted / fitted.weights.clip(min=1e-30)
+    truth = Mixture(pieces.topics, normalised(pieces.weights * growth[owners]))
     documents, topics, words = simulate_tokens(truth, lengths, fitted.alpha0, rng)
-    drawn = np.bincount(topics, (weights / lengths.clip(min=1))[documents], fitted.n_topics)
+    drawn = np.bincount(owners[topics], (weights / lengths.clip(min=1))[documents], fitted.n_topics)
     shape = len(lengths), truth.n_words
     simulated = csr_array((np.ones(len(words), np.float32), (documents, words)), shape)
     with serial_blas():

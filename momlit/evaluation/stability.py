@@ -4,7 +4,7 @@
 __all__ = ['SOLID', 'UNSTABLE', 'STABLE', 'profiles', 'pair_up', 'own_parts', 'reassemble', 'refit', 'Partners', 'find_partners',
            'contrasts', 'Splitter', 'trust', 'marks_of', 'verdict', 'split_half', 'with_marks']
 
-# %% ../../nbs/evaluation/10_stability.ipynb #5b9ee633
+# %% ../../nbs/evaluation/10_stability.ipynb #dcf51bc3
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from .table import Table
 from ..fitting.fitted import FittedTopics
 from ..fitting.folds import Sample, Sampler
 from ..fitting.pipeline import fit_keywords
+from ..fitting.splitting import split_alike
 from ..fitting.spectrum import replicate
 from ..mixture.model import Indices, Matrix, Seed, Vector
 from ..models.keywords import keyword_marks
@@ -98,7 +99,7 @@ def refit(fitted: FittedTopics, k: int, engine: Engine, vectors: Matrix | None) 
     except TooManyTopics as error:
         return refit(fitted, max(1, min(error.limit, k - 1)), engine, vectors)
 
-# %% ../../nbs/evaluation/10_stability.ipynb #f1274485
+# %% ../../nbs/evaluation/10_stability.ipynb #909d40fa
 class Partners(NamedTuple):
     """What stands for each fitted topic in a refit to the documents of `engine`."""
 
@@ -110,7 +111,8 @@ class Partners(NamedTuple):
 
 def find_partners(fitted: FittedTopics, engine: Engine, vectors: Matrix | None = None) -> Partners:
     """Fit the documents of `engine`, and look for the topics of `fitted` among theirs."""
-    scale, again = _scale(fitted), refit(fitted, len(fitted.owners), engine, vectors)
+    scale, again = _scale(fitted), refit(fitted, fitted.pieces(0).n_topics, engine, vectors)
+    again = split_alike(again, fitted, engine, vectors)
     found, weights = reassemble(profiles(fitted), _departures(again, scale), again.weights)
     flat = _unit(((1 / len(scale) - again.weights @ again.topics) * scale)[None].astype(np.float32))
     smoothing = (found @ flat.T) * (weights * engine.statistics.tokens < len(scale))[:, None]

@@ -193,13 +193,33 @@ def test_every_tab_explains_trust_and_marks_each_topic(page):
     for view in VIEWS:
         page.visit(view)
         (box,) = page.boxes("#key")
-        assert re.search("size.*Trust.*solid.*borderline.*unstable", page.text("#key"))
+        assert re.search("Size.*Trust.*solid.*borderline.*unstable", page.text("#key"))
         assert box["top"] > 0 and box["bottom"] < HEIGHT / 2 and page.fits(), view
     for view, where in ("trends-0", ".multiples"), ("trends-1", ".heat"):
         page.visit(view)
         assert sorted(page.texts(f"{where} .trust")) == sorted(marks)
     page.visit("topic-2")
     assert page.text(".verdict").startswith("Unstable.")
+
+
+def test_eighty_topics_are_a_few_themes_that_open(page):
+    page.open(large_report())
+    themes = page.boxes(".theme")
+    assert len(themes) == 9 and page.texts("#topics .badge") == []
+    assert themes[-1]["bottom"] - themes[0]["top"] < 1.5 * HEIGHT
+    sizes = [float(size.rstrip("%")) for size in page.texts(".theme .size")]
+    marks = [int(mark.split()[0]) for mark in page.texts(".theme .trust")]
+    assert sizes == sorted(sizes, reverse=True) and abs(sum(sizes) - 100) < 1 and sum(marks) == 80
+    page.each(".theme button", "e")[1].send_keys(Keys.ENTER)
+    inside = [int(number) for number in page.texts("#topics .badge")]
+    assert len(inside) == 10 and len({j % 8 for j in inside}) == 1
+    _, opened, following = page.boxes(".theme")[:3]
+    for row in page.boxes("#topics tr[id]"):
+        assert opened["bottom"] - 1 < row["top"] < following["top"]
+    assert page.search("own7x") == [7] and page.boxes(".theme") == []
+    assert page.search("") == inside
+    page.click("#open-all")
+    assert len(page.texts("#topics .badge")) == 80
 
 
 def test_unchecked_trust_and_other_documents_own_shares_are_stated(page):
@@ -238,7 +258,7 @@ def test_differences_come_first_in_a_sentence_and_chance_is_called_chance(page):
     page.visit("topic-2")
     assert re.fullmatch(sentence, page.texts(".finding")[0])
     page.visit("trends-1")
-    assert page.texts(".findings li") == [] and "more than chance" in page.text("#trends-view")
+    assert page.texts(".findings li") == [] and "No difference by coin" in page.text("#trends-view")
 
 
 def test_keywords_edits_and_what_is_left_over_are_shown(page):

@@ -4,16 +4,17 @@
 __all__ = ['AT_A_GLANCE', 'topic_entries', 'theme_entries', 'document_entries', 'are_of_the_fit', 'shares_here', 'new_entries',
            'stability_entries', 'handling_entry']
 
-# %% ../../nbs/show/04_contents.ipynb #86e81f3e
+# %% ../../nbs/show/04_contents.ipynb #27c3e177
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from ..analysis.groups import MISSING, OTHER, Groups
+from ..analysis.themes import themes
 from ..analysis.trends import document_weights
 from ..corpus.corpus import Corpus
 from ..corpus.large import batches
@@ -22,7 +23,7 @@ from ..evaluation.masking import mask_contacts
 from ..evaluation.meaning import find_words, labels, text_of, top_words, typical_rows
 from ..evaluation.passages import excerpt
 from ..evaluation.related import layout, neighbours, root_excess, similarity
-from ..evaluation.stability import STABLE, verdict
+from ..evaluation.stability import trust, verdict
 from ..evaluation.table import Table, format_cell
 from ..fitting.fitted import FittedTopics, top_indices
 from ..mixture.model import Matrix
@@ -76,30 +77,43 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #e8985fa1
+# %% ../../nbs/show/04_contents.ipynb #6d5d5f2d
 AT_A_GLANCE = 12
 
 
-def theme_entries(table: Table, topics: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The themes of `table`, the largest first, or none if they would not shorten the list."""
-    entries: list[dict[str, Any]] = []
-    for theme in np.unique(table["theme"]):
+def theme_entries(
+    fitted: FittedTopics, corpus: Corpus, topics: list[dict[str, Any]]
+) -> list[dict[str, Any]]:
+    """The themes, the largest first, or none for a few `topics` or for documents without words."""
+    if len(topics) <= AT_A_GLANCE or not document_weights(corpus).any():
+        return []
+    table, entries = themes(fitted, corpus), []
+    for theme in range(count := table["theme"].max() + 1):
         own = table.take(table["theme"] == theme)
-        members = sorted(own["topic"].tolist())
+        members = own["topic"].tolist()
         entries.append(
             {
-                "label": str(own["label"][0])[:120],
+                "label": mask_contacts(own["label"][0])[:120],
                 "topics": members,
                 "weight": sum(topics[j]["weight"] for j in members),
                 "trust": Counter(topics[j].get("trust") for j in members),
+                "hue": int(255 + 360 * theme / count) % 360,
             }
         )
-    return sorted(entries, key=lambda entry: -entry["weight"]) * (1 < len(entries) < len(topics))
+    return entries
 
-# %% ../../nbs/show/04_contents.ipynb #6ea1c79b
-def _pieces(fitted: FittedTopics, text: str, words: list[str]) -> list[str]:
-    places = (place for span in find_words(fitted, text, words) for place in span[:2])
-    return [text[start:end] for start, end in pairwise([0, *places, len(text)])]
+# %% ../../nbs/show/04_contents.ipynb #52e5e77a
+def _pieces(fitted: FittedTopics, texts: list[str], words: list[str]) -> list[list[str]]:
+    """Each text in pieces. They are searched together, since stemming has a cost for each call."""
+    joined = "|".join(texts)
+    places = [place for span in find_words(fitted, joined, words) for place in span[:2]]
+    return [
+        [
+            joined[a:b]
+            for a, b in pairwise([first, *(p for p in places if first <= p < end), end - 1])
+        ]
+        for first, end in pairwise(accumulate((len(text) + 1 for text in texts), initial=0))
+    ]
 
 
 def _runs(text: str, length: int = 40) -> set[bytes]:
@@ -116,26 +130,33 @@ def document_entries(
     chosen = typical_rows(fitted, corpus, shares, 2 * wanted)
     words = top_words(fitted, 20, "distinctiveness")
     listed = np.unique(np.concatenate(chosen))
-    picked = corpus[listed]
+    picked, places = corpus[listed], {i: place for place, i in enumerate(listed.tolist())}
     names = {name: short_names(groups.labels, 50) for name, groups in charted.items()}
 
-    def entries(j: int) -> Iterator[dict[str, Any]]:
+    def passages(j: int) -> Iterator[tuple[int, str]]:
         quoted: set[bytes] = set()
-        for i, place in zip(chosen[j], np.searchsorted(listed, chosen[j]).tolist(), strict=True):
-            text = excerpt(text_of(picked, place), words[j])
-            if quoted & (runs := _runs(text)):
-                continue
-            quoted |= runs
-            own = ((n, names[n][g.codes[i]]) for n, g in charted.items() if g.codes[i] >= 0)
-            facts = [f"{format_cell(n, 30)}: {g}" for n, g in own if g not in (OTHER, MISSING)]
-            yield {
-                "id": format_cell(shown_id(picked.ids[place]), 80),
-                "share": round(float(shares[i, j]), 3),
-                "facts": facts[:3],
-                "pieces": _pieces(fitted, text, words[j]) if text else [],
-            }
+        for i in chosen[j].tolist():
+            text = excerpt(text_of(picked, places[i]), words[j])
+            if not quoted & (runs := _runs(text)):
+                quoted |= runs
+                yield i, text
 
-    return [list(islice(entries(j), wanted)) for j in range(fitted.n_topics)]
+    def entry(i: int, j: int, pieces: list[str]) -> dict[str, Any]:
+        own = ((n, names[n][g.codes[i]]) for n, g in charted.items() if g.codes[i] >= 0)
+        facts = [f"{format_cell(n, 30)}: {g}" for n, g in own if g not in (OTHER, MISSING)]
+        return {
+            "id": format_cell(shown_id(picked.ids[places[i]]), 80),
+            "share": round(float(shares[i, j]), 3),
+            "facts": facts[:3],
+            "pieces": pieces if any(pieces) else [],
+        }
+
+    def entries(j: int) -> list[dict[str, Any]]:
+        texts = dict(islice(passages(j), wanted))
+        cut = _pieces(fitted, list(texts.values()), words[j])
+        return [entry(i, j, pieces) for i, pieces in zip(texts, cut, strict=True)]
+
+    return list(map(entries, range(fitted.n_topics)))
 
 # %% ../../nbs/show/04_contents.ipynb #8d0486eb
 def are_of_the_fit(fitted: FittedTopics, corpus: Corpus) -> bool:
@@ -162,7 +183,7 @@ def new_entries(fitted: FittedTopics, corpus: Corpus, excerpts: bool) -> list[di
         for row in new_themes(fitted, corpus).rows()
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #8dc28935
+# %% ../../nbs/show/04_contents.ipynb #83114628
 def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str | None]:
     """Each topic's trust, stability and any interval for its weight, and a warning if one is due."""
     table = (
@@ -175,7 +196,7 @@ def stability_entries(stability: Any, k: int) -> tuple[list[dict[str, Any]], str
         raise ValueError(f"`stability` needs a number for each of this model's {k} topics.")
     wanted = ("trust", "stability", "weight_low", "weight_high")
     rows = [{key: row[key] for key in wanted if key in row} for row in table.rows()]
-    marks = np.where(table["stability"] >= STABLE, "solid", "unstable").tolist()
+    marks = trust(table["stability"])
     return [{"trust": mark} | row for mark, row in zip(marks, rows, strict=True)], verdict(table)
 
 # %% ../../nbs/show/04_contents.ipynb #9076f68f

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SCRIPTS', 'SAMPLE_SIZE', 'MAX_TREND_POINTS', 'with_choices', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #5bb773dc
+# %% ../../nbs/show/05_report.ipynb #a9f62bd9
 import hashlib
 import warnings
 from base64 import b64encode
@@ -24,7 +24,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
 from ..evaluation.inputs import as_fitted, distinct_words, over_words_of, with_shares
 from ..evaluation.masking import mask_contacts
-from ..evaluation.table import format_cell
+from ..evaluation.table import Table, format_cell
 from ..analysis.trends import document_weights
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import leading_topics
@@ -38,6 +38,7 @@ from momlit.show.contents import (
     new_entries,
     shares_here,
     stability_entries,
+    theme_entries,
     topic_entries,
 )
 from .discretion import named_columns, plain_columns, without_folders
@@ -146,7 +147,7 @@ def _gather(
         "n_empty": int((~known).sum()),
     }
 
-# %% ../../nbs/show/05_report.ipynb #b3a18d24
+# %% ../../nbs/show/05_report.ipynb #e3d9183f
 def render_report(
     model: Any,
     corpus: Any,
@@ -185,10 +186,16 @@ def render_report(
     if others and offer:
         offer(list(others))
     contents, warning = _gather(fitted, corpus, shares, excerpts, charted, others), None
+    if stability is None and "stability" in fitted.settings:
+        stability = Table(fitted.settings["stability"])
     if stability is not None:
         rows, warning = stability_entries(stability, fitted.n_topics)
         for topic, row in zip(contents["topics"], rows, strict=True):
             topic.update(row)
+    themes = theme_entries(fitted, corpus, contents["topics"])
+    for theme in themes:
+        for j in theme["topics"]:
+            contents["topics"][j]["hue"] = theme["hue"]
     page = _template().render(
         **contents,
         title=without_folders(choices.get("title", "")),
@@ -201,7 +208,7 @@ def render_report(
         excerpts=excerpts,
         quotes=excerpts and corpus.documents is not None,
         warning=warning,
-        themes=[],
+        themes=themes,
         handling=handling_entry(fitted, summary, excerpts),
         settings=settings_entry(
             fitted, choices | {"assess": "weight_low" in contents["topics"][0]}
@@ -230,8 +237,8 @@ def write_report(
     `day_first` settles dates such as 03/04/2021. These three and `title` default to the choices
     that the command line saved with the model, and failing that the report has excerpts.
 
-    `shares` (n, k) saves inferring them. `stability` is the table of `assess`. `n_documents` is the
-    size of the whole, if `corpus` is a sample.
+    `shares` (n, k) saves inferring them. `stability` is the table of `assess`, and defaults to the
+    marks that the model holds. `n_documents` is the size of the whole, if `corpus` is a sample.
     """
     check_kind(path, ".html", b"<!doctype html>")
     page = render_report(

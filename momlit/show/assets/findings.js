@@ -18,7 +18,7 @@ function differencesCard(trend) {
   const items = trend.differences.map((found) => html("li", {}, chip(found.topic), html("p", {}, differenceText(trend, found))));
   return card("Differences that stand out", items.length
     ? [note("Each topic’s clearest difference, if chance cannot explain it. The clearest come first."), shortList(items, 5)]
-    : html("p", {}, "No topic differs by ", own(trend.name), " more than chance would explain, so read little into the charts below."));
+    : html("p", {}, "No difference by ", own(trend.name), " stands out from chance, so read little into the charts below."));
 }
 
 function wordingCard(trend) {
@@ -26,7 +26,7 @@ function wordingCard(trend) {
     trend.wording.filter((found) => found.topic === j).map((found) => wordingText(trend, found))));
   return card("How the wording differs", items.length
     ? [note("Inside one topic, the words that some documents use far more than the others do."), shortList(items, 5)]
-    : html("p", {}, trend.wording ? "Inside each topic, no word sets a group apart more than chance would explain."
+    : html("p", {}, trend.wording ? "Inside each topic, no difference in wording stands out from chance."
       : ["There are too many topics and groups to compare here. ", html("code", {}, "momlit wording"), " does it."]));
 }
 
@@ -34,7 +34,7 @@ function wordingCard(trend) {
 function trendCard(trend, j) {
   const found = trend.differences.find((difference) => difference.topic === j);
   return card(["Share by ", own(trend.name)],
-    html("p", { class: "finding" }, found ? differenceText(trend, found) : "No difference here is larger than chance would explain."),
+    html("p", { class: "finding" }, found ? differenceText(trend, found) : "No difference here stands out from chance."),
     trend.at ? lineChart(trend, j, false) : barChart(trend, j), caveats(trend),
     (trend.wording ?? []).filter((entry) => entry.topic === j).map((entry) => wordingText(trend, entry)), allNumbers(trend, j));
 }

@@ -60,7 +60,7 @@ function drawOverview() {
   const unlessSelecting = (act) => (event) => { if (!event.target.closest("a") && (getSelection().isCollapsed || !event.detail)) act(); };
   rows.forEach((row, j) => fill(row, { ...lighting(j), onclick: unlessSelecting(() => go(`topic-${j}`)) }, trend ? [summary([j])] : []));
   themeRows.forEach((row, t) => fill(row, { onclick: unlessSelecting(() => openThemes([t], !state.opened.includes(t))) }, trend ? [summary(themes[t].topics)] : []));
-  if (find(".spark.faint")) find("#topics").after(html("p", { class: "note spark" }, `A pale ${trend.at ? "line" : "peak"} is no more than chance would explain.`));
+  if (find(".spark.faint")) find("#topics").after(html("p", { class: "note spark" }, `A grey ${trend.at ? "line" : "peak"} does not stand out from chance.`));
 }
 
 /** List the topics that match a query, or else the themes, with the topics of those that are `opened`. */

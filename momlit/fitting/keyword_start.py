@@ -53,8 +53,8 @@ def coverage(engine: Engine, found: FittedTopics, marks: Matrix) -> Vector:
     rates = found.topics @ marks
     return np.asarray((claims * (rates > found.weights @ rates)).sum(axis=1) / (sizes + 1e-30))
 
-# %% ../../nbs/fitting/08_keyword_start.ipynb #03970ff7
-COVERED = 1 / 3
+# %% ../../nbs/fitting/08_keyword_start.ipynb #906f5707
+COVERED = 0.2
 
 
 def start_from_keywords(

@@ -25,6 +25,7 @@ from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.toy import toy_texts
 
 distributed = pytest.importorskip("distributed")
+import cloudpickle
 import dask.array as da
 import dask.bag as db
 import dask.dataframe as dd
@@ -212,6 +213,18 @@ def test_bad_input_is_explained(client):
 def test_without_a_client_the_error_says_how_to_start_one():
     with pytest.raises(ValueError, match=r"Client\(\)"):
         fit_topics(as_array(COUNTS), 2)
+
+
+def test_the_scheduler_does_not_keep_the_topics_of_every_pass(client, cluster):
+    def count_passes(block, topics):
+        block.state["passes"] = block.state.get("passes", 0) + np.ones((len(block.lengths), 30))
+        return (block.state["passes"].min(),)
+
+    engine, topics = open_engine(*as_corpus(as_array(COUNTS)).training()), np.zeros(30_000)
+    totals = [engine.sum(count_passes, topics)[0] for _ in range(20)]
+    assert totals == [totals[0] * n for n in range(1, 21)]
+    recipes = [task.run_spec for task in list(cluster.scheduler.tasks.values())]
+    assert sum(len(cloudpickle.dumps(recipe)) for recipe in recipes) < 12 * topics.nbytes
 
 
 def test_a_worker_is_killed_in_the_middle_of_em(client, cluster):

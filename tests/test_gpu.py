@@ -1,6 +1,7 @@
 """The GPU engine: on a GPU where there is one, and otherwise on torch's CPU build."""
 
 import json
+import warnings
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -250,6 +251,58 @@ def test_running_out_of_memory_says_what_to_do(device, torch):
 
     with pytest.raises(ValueError, match="ran out of memory"):
         open_engine(X, device="cuda").sum(greedy)
+
+
+def test_the_command_line_says_so_between_passes_too(device, torch, monkeypatch, tmp_path, capsys):
+    def full(*_):
+        raise RuntimeError("CUDA error: out of memory")
+
+    (tmp_path / "toy.txt").write_text("\n".join(toy_texts()))
+    monkeypatch.setattr("momlit.engine.gpu.GpuEngine.put", full)
+    assert run(f"fit {tmp_path}/toy.txt -k 3 --device cuda -o {tmp_path}/out".split()) == 1
+    assert "The GPU ran out of memory" in capsys.readouterr().err
+
+
+def test_an_old_driver_is_named(torch, monkeypatch):
+    def too_old():
+        warnings.warn("The NVIDIA driver on your system is too old (found 11040)", stacklevel=1)
+        return False
+
+    monkeypatch.setattr(torch.cuda, "is_available", too_old)
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    with pytest.raises(ValueError, match="driver on your system is too old"):
+        momlit.LDA(3, device="cuda").fit(X)
+
+
+def test_a_card_that_torch_cannot_use_is_named_before_any_reading(torch, monkeypatch, capsys):
+    def no_kernel(*_, **__):
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging consider")
+
+    answers = {"is_available": True, "current_device": 0, "device_count": 1}
+    for name, answer in (answers | {"get_device_name": "Tesla K80"}).items():
+        monkeypatch.setattr(torch.cuda, name, lambda *_, answer=answer: answer)
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    assert run(["fit", "absent.csv", "--device", "cuda"]) == 1
+    message = capsys.readouterr().err
+    assert "Tesla K80" in message and "no kernel image" in message and "debugging" not in message
+
+
+@pytest.mark.parametrize("model", ["lda", "single"])
+def test_keywords_and_edits_agree(small_blocks, model):
+    words = [f"word{r}" for r in range(400)]
+    corpus = momlit.Corpus.from_counts(COUNTS[model], words)
+    keywords = {"First": [words[r] for r in np.argsort(-TRUTH.topics[0])[:3]]}
+    here, there = (
+        ESTIMATORS[model](4, keywords=keywords, device=name)
+        .fit(corpus)
+        .split(1, corpus)
+        .merge([2, 3])
+        .drop([1])
+        .update(corpus)
+        .transform(corpus)
+        for name in ("cpu", "cuda")
+    )
+    assert np.abs(here - there).mean() < 1e-3
 
 
 @pytest.mark.parametrize("width", [1, 7, 104, 1100])

@@ -60,7 +60,7 @@ def _other_columns(fitted: FittedTopics, source: Source, reading: Reading) -> li
         names |= dict.fromkeys(name for name in batch.table.column_names if name not in used)
     return list(names)
 
-# %% ../../nbs/cli/07_apply.ipynb #1f994698
+# %% ../../nbs/cli/07_apply.ipynb #0252ebc1
 def _rows(
     fitted: FittedTopics,
     source: Input,
@@ -86,6 +86,8 @@ def _rows(
                 console.progress(f"{sum(s.documents for s in watch.summaries):,} documents done")
                 yield from document_rows(fitted, corpus, shares, listing, names, text)
         console.progress("looking for new themes")
+        if running.device != "cpu":
+            console.note("The GPU gave the shares. Novelty and new themes use the CPU.")
         themes += watch.themes()
 
 # %% ../../nbs/cli/07_apply.ipynb #0f77def1

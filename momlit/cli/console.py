@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['COMPILING', 'one_line', 'Screen', 'Console', 'open_console', 'explain']
 
-# %% ../../nbs/cli/01_console.ipynb #523213f2
+# %% ../../nbs/cli/01_console.ipynb #b2237013
 import codecs
 import io
 import re
@@ -12,6 +12,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+
+from ..engine.resources import GPU_IS_FULL, is_gpu_full
 
 # %% ../../nbs/cli/01_console.ipynb #47beb181
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
@@ -109,9 +111,11 @@ def open_console(quiet: bool = False) -> Iterator[Console]:
         finally:
             console.clear()
 
-# %% ../../nbs/cli/01_console.ipynb #bd74cf5e
+# %% ../../nbs/cli/01_console.ipynb #fad124c3
 def explain(error: Exception) -> str:
     """One line about an error, for someone who is not a programmer."""
+    if is_gpu_full(error):
+        return GPU_IS_FULL
     if isinstance(error, MemoryError):
         return "Out of memory. Ask for fewer topics (-k) or fewer words (--max-features)."
     if isinstance(error, OSError) and error.strerror:

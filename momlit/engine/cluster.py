@@ -62,7 +62,7 @@ def connect(address: str, timeout: float = 10) -> Iterator[Any]:
             ) from error
         yield client
 
-# %% ../../nbs/engine/10_cluster.ipynb #cdce0d49
+# %% ../../nbs/engine/10_cluster.ipynb #5ceb5179
 def submit(client: Any, work: Callable[..., Any], *arguments: Any, near: Any = None) -> Future:
     """Run `work` on a worker, by preference one of those `near`. Futures arrive as their values."""
     import dask
@@ -76,9 +76,9 @@ def _shared(value: Any) -> Any:
     return value
 
 
-def share(client: Any, value: Any) -> Future:
+def share(client: Any, value: Any, near: Any = None) -> Future:
     """Send a value once, for many tasks to use. Workers then copy it from each other."""
-    return submit(client, partial(_shared, value))
+    return submit(client, partial(_shared, value), near=near)
 
 # %% ../../nbs/engine/10_cluster.ipynb #a93e7cde
 FAN_IN = 4

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['find_device', 'best_kernel', 'upload', 'upload_counts', 'DeviceBlock']
 
-# %% ../../nbs/engine/18_device.ipynb #91685e81
+# %% ../../nbs/engine/18_device.ipynb #091bc13a
 import warnings
 from functools import cache, cached_property
 
@@ -14,22 +14,44 @@ from torch import Tensor
 
 from .blocks import Array, Block, check_rows
 from .counts import as_counts
+from .resources import device_memory
 from .gather import DeviceRows, Kernel, offsets, plain_gather
 from ..mixture.model import Indices, Vector
 
-# %% ../../nbs/engine/18_device.ipynb #c156dcbf
+# %% ../../nbs/engine/18_device.ipynb #a40e64fa
+def _unusable(name: str, cause: str) -> ValueError:
+    return ValueError(
+        f'The device "{name}" needs an NVIDIA GPU, but torch {torch.__version__} {cause}. '
+        'Use the device "cpu", or see pytorch.org/get-started for a build that suits your GPU.'
+    )
+
+
+def _first_line(message: object) -> str:
+    return str(message).strip().partition("\n")[0].rstrip(".")
+
+
 def find_device(name: str) -> torch.device:
-    """The GPU that "cuda" or "cuda:N" stands for."""
-    if not torch.cuda.is_available():
+    """The GPU that "cuda" or "cuda:N" stands for, once it has shown that it works."""
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always")
+        available = torch.cuda.is_available()
+    if not available:
         cause = "finds no NVIDIA GPU and driver" if torch.version.cuda else "was built without CUDA"
-        raise ValueError(
-            f'The device "{name}" needs an NVIDIA GPU, but torch {torch.__version__} {cause}. '
-            'Use the device "cpu", or see pytorch.org/get-started for a build that suits your GPU.'
-        )
-    number = int(name.partition(":")[2] or torch.cuda.current_device())
-    if number >= (count := torch.cuda.device_count()):
-        raise ValueError(f'There is no "{name}": the last GPU here is "cuda:{count - 1}".')
-    return torch.device("cuda", number)
+        if heard:
+            cause = f"cannot use the driver ({_first_line(heard[0].message)})"
+        raise _unusable(name, cause)
+    card = "the driver"
+    try:
+        number = int(name.partition(":")[2] or torch.cuda.current_device())
+        if number >= (count := torch.cuda.device_count()):
+            raise ValueError(f'There is no "{name}": the last GPU here is "cuda:{count - 1}".')
+        device, card = torch.device("cuda", number), f"this {torch.cuda.get_device_name(number)}"
+        with device_memory():
+            ones = torch.ones(2, 2, device=device)
+            (ones @ ones).sum().item()
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        raise _unusable(name, f"cannot use {card} ({_first_line(error)})") from error
+    return device
 
 # %% ../../nbs/engine/18_device.ipynb #9a226b53
 @cache

@@ -37,7 +37,7 @@ class _State(UserDict[str, np.ndarray]):
         del self.data[name]
         self.changed = True
 
-# %% ../../nbs/engine/15_distributed.ipynb #a5fcac7e
+# %% ../../nbs/engine/15_distributed.ipynb #79e1c08b
 _Outcome = tuple[tuple[bool, Any], list[dict[str, np.ndarray]]]
 
 
@@ -63,6 +63,14 @@ def _run(call: Any, add: bool, before: _Outcome | None, blocks: list[SparseBlock
     return (any(state.changed for state in states), output), [state.data for state in states]
 
 
+def _state_alone(outcome: _Outcome) -> _Outcome:
+    return (False, None), outcome[1]
+
+
+def _state_bytes(outcome: _Outcome) -> int:
+    return sum(array.nbytes for state in outcome[1] for array in state.values())
+
+
 def _add(*outputs: tuple[bool, Sums]) -> tuple[bool, Sums]:
     changed, sums = zip(*outputs, strict=True)
     return any(changed), reduce(add_sums, sums[1:], deepcopy(sums[0]))
@@ -82,7 +90,7 @@ def size_of_fields(held: Any) -> int:
     """The bytes in the fields of a dataclass."""
     return int(sum(map(sizeof, vars(held).values())))
 
-# %% ../../nbs/engine/15_distributed.ipynb #fba7d558
+# %% ../../nbs/engine/15_distributed.ipynb #7f3b4e75
 class DaskEngine(PartedEngine):
     """Counts in parts, as blocks on the workers of `parts.client`."""
 
@@ -104,6 +112,7 @@ class DaskEngine(PartedEngine):
             self.shards.append(submit(self.client, work, *items, near=place))
         self.starts = [*(spans[shard[0]].first_row for shard in shards), self.shape[0]]
         self.states: Sequence[Future | None] = [None] * len(shards)
+        self.recipe_bytes = self.state_bytes = 0
         watch(self.client, self.shards, "loading blocks", self.progress)
 
     def _start(self, call: Any, add: bool) -> tuple[list[Future], list[Future]]:
@@ -115,6 +124,19 @@ class DaskEngine(PartedEngine):
             near = list(holders.get(last.key, ()))
             states.append(submit(client, _run, call, add, before, shard, near=near))
         return [submit(client, getitem, state, 0) for state in states], states
+
+    def _keep(self, states: list[Future], arguments: Any) -> None:
+        """Adopt the states that a pass with these `arguments` has changed."""
+        client, self.states = self.client, states
+        self.recipe_bytes += sizeof(arguments)
+        if self.recipe_bytes > self.state_bytes:  # as it was last measured
+            self.state_bytes = sum(client.gather([submit(client, _state_bytes, s) for s in states]))
+        if self.recipe_bytes > self.state_bytes:
+            holders, self.recipe_bytes = client.who_has(states), 0
+            values = in_order((submit(client, _state_alone, state) for state in states), ahead=1)
+            nearby = (list(holders.get(state.key, ())) for state in states)
+            self.states = [share(client, *pair) for pair in zip(values, nearby, strict=True)]
+            watch(client, self.states, "saving the state", self.progress)
 
     def attach(self, name: str, array: np.ndarray) -> None:
         """As for every engine, but each shard is sent only its own rows."""
@@ -133,7 +155,7 @@ class DaskEngine(PartedEngine):
         watch(self.client, outputs, self.next_stage(), self.progress)
         changed, sums = total.result()
         if changed:
-            self.states = states
+            self._keep(states, arguments)
         return deepcopy(tuple(sums))  # the caller may change these
 
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
@@ -144,7 +166,9 @@ class DaskEngine(PartedEngine):
             for output, size in zip(outputs, self.sizes, strict=True)
             for number in range(size)
         )
+        kept = False
         for changed, result in in_order(results, ahead=2):
-            if changed:
-                self.states = states
+            if changed and not kept:
+                kept = True
+                self._keep(states, arguments)
             yield result

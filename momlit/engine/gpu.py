@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['LARGEST_BLOCK', 'room_on', 'block_entries', 'GpuEngine', 'MatrixOnGpu', 'PartsOnGpu']
 
-# %% ../../nbs/engine/19_gpu.ipynb #04e09871
+# %% ../../nbs/engine/19_gpu.ipynb #48798c1b
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
@@ -18,6 +18,7 @@ from .counts import as_counts, as_weights
 from .device import DeviceBlock, upload, upload_counts
 from .disk import DiskEngine
 from .parts import ENTRIES_PER_ROW, Parts
+from .resources import device_memory
 from .threads import count_threads
 from ..mixture.model import Indices, Vector
 
@@ -39,7 +40,7 @@ def block_entries(device: torch.device) -> int:
         return LARGEST_BLOCK
     return min(LARGEST_BLOCK, int(torch.cuda.get_device_properties(device).total_memory) // 1000)
 
-# %% ../../nbs/engine/19_gpu.ipynb #602da8b5
+# %% ../../nbs/engine/19_gpu.ipynb #fdfe630b
 class GpuEngine(Engine):
     """Blocks on `device`, which begin at the rows `starts`. A subclass says where they come from."""
 
@@ -84,13 +85,8 @@ class GpuEngine(Engine):
         self.passes += 1
         stage, total = f"pass {self.passes} over the corpus", len(self.states)
         for number in range(total):
-            try:
+            with device_memory():
                 result = self._run(number, step, arguments)
-            except torch.OutOfMemoryError as error:
-                raise ValueError(
-                    "The GPU ran out of memory. Close other programs that use it, ask for fewer "
-                    'topics or words, or use the device "cpu".'
-                ) from error
             if total > 1:
                 self.progress(stage, number + 1, total)
             yield result

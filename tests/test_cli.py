@@ -496,7 +496,7 @@ def test_a_report_on_a_few_new_documents_keeps_the_stability_of_the_fit(cli):
     Path("new.txt").write_text("\n".join(answers(6, THEMES[:1])))
     assert "too little text" not in cli("report", "out", "new.txt").err
     page = Path("out/report.html").read_text("utf-8")
-    assert '"stable":false' not in page and page.count("% here") == 3
+    assert '"trust":"unstable"' not in page and page.count("% here") == 3
     save_csv("two.csv", [["reply"], *zip(answers(200, THEMES[:2]))])
     cli("update", "out", "two.csv", "-o", "updated")
     assert load_model("updated").settings["stability"] != load_model("out").settings["stability"]

@@ -1,4 +1,4 @@
-"""BERTopic with k given, for embeddings.py, in an environment of its own.
+"""BERTopic with k given and with its own, for embeddings.py, in an environment of its own.
 
 Each line of standard input is a case, {"texts": [...], "k": 20}, and gets one line in reply.
 """
@@ -21,4 +21,8 @@ for line in sys.stdin:
     clusters = KMeans(case["k"], n_init=10, random_state=0)
     topics, _ = BERTopic(hdbscan_model=clusters).fit_transform(case["texts"], vectors)
     seconds = {"encoding": encoded - began, "fitting": time.perf_counter() - encoded}
-    print(json.dumps({"topics": list(map(int, topics))} | seconds), flush=True)
+    own, _ = (model := BERTopic()).fit_transform(case["texts"], vectors)
+    if min(own) < 0 <= max(own):
+        own = model.reduce_outliers(case["texts"], own, strategy="embeddings", embeddings=vectors)
+    found = {"topics": list(map(int, topics)), "own": list(map(int, own))}
+    print(json.dumps(found | seconds), flush=True)

@@ -1,6 +1,7 @@
 """Measure the automatic choice of k and of the model, and the stability scores and intervals.
 
-python benchmarks/choosing.py DATA_FOLDER [--only planted real coverage stability] [--corpora 60]
+python benchmarks/choosing.py DATA_FOLDER [--only planted real trust themes coverage stability]
+    [--corpora 60]
 
 Costs are ratios of CPU time on one thread.
 """
@@ -11,13 +12,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from common import table, timed
+from common import corpus_names, read_records, table, timed
 from scipy.sparse import csr_array
+from sklearn.metrics import adjusted_mutual_info_score
 
-from momlit.corpus.reading import read_corpus
+from momlit.analysis.themes import themes
+from momlit.corpus.corpus import Corpus
 from momlit.evaluation.intervals import assess
-from momlit.evaluation.stability import STABLE, split_half
+from momlit.evaluation.stability import split_half
 from momlit.fitting.fitted import FittedTopics
+from momlit.fitting.inference import infer
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import match_topics, matched_error
 from momlit.mixture.generator import random_mixture, simulate
@@ -99,31 +103,80 @@ def planted_rows(corpora: int) -> Iterator[list[Any]]:
     yield summary("all", everything)
 
 
-def real_rows(folder: Path) -> Iterator[list[Any]]:
-    def name(fitted: FittedTopics) -> str:
-        return f"{fitted.n_topics} {fitted.model}"
+def shuffled_texts(folder: Path, name: str) -> list[str]:
+    records = read_records(folder, name)
+    return [records[i]["text"] for i in np.random.default_rng(1).permutation(len(records))]
 
-    for path in sorted(folder.glob("*.jsonl.gz")):
-        counts = read_corpus(path, text="text").counts
-        order = np.random.default_rng(0).permutation(counts.shape[0])
-        subsets = [
-            name(fit_topics(counts[order[:n]], "auto", model="auto")) if n < len(order) else ""
-            for n in (30, 100, 1000)
-        ]
-        fitted, seconds = cost(fit_topics, counts, "auto", model="auto")
-        _, once = cost(fit_topics, counts, fitted.n_topics, model=fitted.model)
-        scores, halves = cost(split_half, fitted, counts)
-        stable = int((scores["stability"] >= STABLE).sum())
-        corpus = path.name.split(".")[0]
-        yield [
-            corpus,
-            *subsets,
-            name(fitted),
-            stable,
-            seconds - once,
-            seconds / once,
-            halves / once,
-        ]
+
+def default_fit(corpus: Corpus, k: int | str = "auto", **options: Any) -> FittedTopics:
+    return fit_topics(corpus, k, **({"model": "auto", "embeddings": "auto"} | options))
+
+
+def real_rows(folder: Path) -> Iterator[list[Any]]:
+    def outcome(texts: list[str]) -> str:
+        fitted = default_fit(corpus := Corpus.from_texts(texts))
+        solid = (split_half(fitted, corpus)["trust"] == "solid").sum()
+        return f"{fitted.n_topics} {fitted.model}, {solid} solid"
+
+    for name in corpus_names(folder):
+        texts = shuffled_texts(folder, name)
+        for some in [texts[:300], texts] if len(texts) > 300 else [texts]:
+            fitted = default_fit(corpus := Corpus.from_texts(some))  # encodes the texts, once
+            _, seconds = cost(default_fit, corpus)
+            _, once = cost(default_fit, corpus, fitted.n_topics, model=fitted.model)
+            marks, halves = cost(split_half, fitted, corpus)
+            fewer = default_fit(Corpus.from_texts(some[:-1]))
+            yield [
+                name,
+                len(some),
+                f"{fitted.n_topics} {fitted.model}, {(marks['trust'] == 'solid').sum()} solid",
+                f"{fewer.n_topics} {fewer.model}",
+                outcome(some * 5) if len(some) <= 300 else "",
+                seconds - once + halves,
+                (seconds - once + halves) / once,
+            ]
+
+
+def come_back(fitted: FittedTopics, fresh: FittedTopics) -> np.ndarray:
+    """Whether each topic has a cosine of 0.7 or more with one of `fresh`."""
+    _, ours, theirs = np.intersect1d(fitted.vocabulary, fresh.vocabulary, return_indices=True)
+    one, other = (f.topics / np.linalg.norm(f.topics, axis=1)[:, None] for f in (fitted, fresh))
+    return (one[:, ours] @ other[:, theirs].T).max(axis=1) >= 0.7
+
+
+def trust_rows(folder: Path) -> Iterator[list[Any]]:
+    def summary(name: str, marks: np.ndarray, assessed: np.ndarray, back: np.ndarray) -> list[Any]:
+        groups = (back[marks == mark] for mark in ("solid", "borderline", "unstable"))
+        opposed = (marks != assessed) & (marks != "borderline") & (assessed != "borderline")
+        counts = (f"{c.sum()}/{len(c)}" for c in (*groups, marks == assessed))
+        return [name, *counts, int(opposed.sum())]
+
+    everything = []
+    for name in corpus_names(folder):
+        texts = shuffled_texts(folder, name)
+        size = min(2000, len(texts) // 2)
+        fitted = default_fit(corpus := Corpus.from_texts(texts[:size]))
+        others = Corpus.from_texts(texts[size : 2 * size])
+        back = come_back(fitted, default_fit(others, fitted.n_topics, model=fitted.model))
+        marks = split_half(fitted, corpus)["trust"]
+        everything.append((marks, assess(fitted, corpus)["trust"], back))
+        yield summary(name, *everything[-1])
+    yield summary("all", *map(np.concatenate, zip(*everything, strict=True)))
+
+
+def theme_rows(folder: Path) -> Iterator[list[Any]]:
+    records = read_records(folder, "20newsgroups")
+    families = [
+        "religion" if "religion" in label or "atheism" in label else label.split(".")[0]
+        for label in (record["label"] for record in records)
+    ]
+    corpus = Corpus.from_texts([record["text"] for record in records])
+    for embeddings in "auto", None:
+        many, six = (default_fit(corpus, k, embeddings=embeddings) for k in ("auto", 6))
+        grouped = infer(many, corpus) @ np.eye(6)[themes(many, corpus, 6)["theme"]]
+        leading = grouped.argmax(axis=1), infer(six, corpus).argmax(axis=1)
+        scores = (f"{adjusted_mutual_info_score(families, found):.3f}" for found in leading)
+        yield [str(embeddings), many.n_topics, *scores]
 
 
 def coverage_rows(corpora: int) -> Iterator[list[Any]]:
@@ -163,7 +216,7 @@ def stability_rows() -> Iterator[list[Any]]:
 
 
 def main() -> None:
-    parts = ["planted", "real", "coverage", "stability"]
+    parts = ["planted", "real", "trust", "themes", "coverage", "stability"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
@@ -175,8 +228,16 @@ def main() -> None:
         headings = "k | exact k | where a fit given k loses no topic | right model"
         show("Planted", f"{headings} | median cost, in fits | most", planted_rows(options.corpora))
     if "real" in options.only:
-        headings = "corpus | 30 documents | 100 | 1,000 | all | stable topics | seconds to choose"
-        show("Real", f"{headings} | auto, in fits | split, in fits", real_rows(options.folder))
+        headings = "corpus | documents | default | less one row | five copies of each"
+        costs = "choosing and checking, CPU seconds | in fits"
+        show("Real", f"{headings} | {costs}", real_rows(options.folder))
+    if "trust" in options.only:
+        headings = "corpus | solid | borderline | unstable | same mark from `assess` | opposite mark"
+        title = "Topics that come back from fresh documents, with a cosine of 0.7"
+        show(title, headings, trust_rows(options.folder))
+    if "themes" in options.only:
+        headings = "embeddings | topics | six themes | a fit of six topics"
+        show("AMI with the six families of 20 Newsgroups", headings, theme_rows(options.folder))
     if "coverage" in options.only:
         show("90% intervals", f"{setting} | intervals | covered", coverage_rows(options.corpora))
     if "stability" in options.only:

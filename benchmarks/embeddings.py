@@ -40,21 +40,30 @@ def labelled(folder: Path) -> dict[str, list[dict[str, Any]]]:
 
 def ask(peer: Any, texts: list[str], k: int) -> dict[str, Any]:
     if peer is None:
-        return {"topics": [0] * len(texts), "encoding": np.nan, "fitting": np.nan}
+        return dict.fromkeys(("topics", "own"), [0] * len(texts)) | {"encoding": np.nan, "fitting": np.nan}
     print(json.dumps({"texts": texts, "k": k}), file=peer.stdin, flush=True)
     return json.loads(peer.stdout.readline())
 
 
 def measure(records: list[dict[str, Any]], peer: Any) -> list[float]:
-    """The four agreements, then the four times. MiniLM's is with its vectors in the cache."""
+    """With k given, four agreements and four times. Without, three agreements and two k."""
     texts, labels = ([record[key] for record in records] for key in ("text", "label"))
-    k = len(set(labels))
-    found = [TopicModel(k, embeddings=source).fit(texts).predict(texts) for source in SOURCES]
-    models = [TopicModel(k, embeddings=source) for source in SOURCES[1:]]
-    seconds = [timed(lambda model=model: model.fit_transform(texts), 3).wall for model in models]
-    theirs = ask(peer, texts, k)
-    scores = [adjusted_mutual_info_score(labels, topics) for topics in (*found, theirs["topics"])]
-    return [*scores, *seconds, theirs["encoding"], theirs["fitting"]]
+    k, theirs = len(set(labels)), ask(peer, texts, len(set(labels)))
+    models = [TopicModel(k, embeddings=source, check=False) for source in SOURCES]
+    found = [model.fit(texts).predict(texts) for model in models]
+    seconds = [timed(lambda model=model: model.fit_transform(texts), 3).wall for model in models[1:]]
+    free = [TopicModel(embeddings=source, check=False).fit(texts) for source in SOURCES[1:]]
+    own = [*(model.predict(texts) for model in free), theirs["own"]]
+    scores = [adjusted_mutual_info_score(labels, z) for z in (*found, theirs["topics"], *own)]
+    sizes = [free[0].n_components_, len(set(theirs["own"]))]
+    return [*scores[:4], *seconds, theirs["encoding"], theirs["fitting"], *scores[4:], *sizes]
+
+
+def show(title: str, header: Any, figures: dict[str, list[float]]) -> None:
+    table(title, "Corpus", *header)
+    english = [values for name, values in figures.items() if not name.endswith("_zh")]
+    for name, values in (figures | {"Mean, English": np.mean(english, axis=0)}).items():
+        row(name, *(value if isinstance(value, int) else f"{value:.3f}" for value in values))
 
 
 def million(folder: Path) -> tuple[float, float]:
@@ -81,18 +90,18 @@ def main() -> None:
         peer = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     measure(next(iter(corpora.values()))[-300:], peer)  # compilation is timed for nobody
     for size in SIZES:
-        table(f"AMI with k given, and seconds, on up to {size:,} documents", "Corpus", *HEADER)
-        english = []
-        for name, records in corpora.items():
-            figures = measure(records[:size], peer)
-            english += [] if name.endswith("_zh") else [figures]
-            row(name, *(f"{figure:.3f}" for figure in figures))
-        row("Mean, English", *(f"{figure:.3f}" for figure in np.mean(english, axis=0)))
+        found = {name: measure(records[:size], peer) for name, records in corpora.items()}
+        where = f"on up to {size:,} documents"
+        show(f"AMI with k given, and seconds, {where}", HEADER, {n: f[:8] for n, f in found.items()})
+        header = "Default", "MiniLM", "BERTopic", "momlit's k", "BERTopic's k"
+        show(f"AMI with each one's own k, {where}", header, {n: f[8:] for n, f in found.items()})
     print(
         "\nThe first four columns are `TopicModel` with no embeddings, with its default and with "
         "MiniLM, and BERTopic with MiniLM, its UMAP and k-means. The default's time is from "
         "texts to shares. MiniLM's is the same, with its vectors already in the cache. BERTopic's "
-        "time is split into encoding and the rest."
+        "time is split into encoding and the rest. It does not check its topics, so momlit runs "
+        "with `check=False`. With its own k, BERTopic has its defaults and then assigns its "
+        "outliers by their embeddings."
     )
     if peer:
         peer.communicate()

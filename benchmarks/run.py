@@ -23,7 +23,7 @@ PRINTERS = {
     "tokenising": ("tokenising.py DATA", "", ""),
     "command_line": ("command_line.py DATA", "", ""),
     "decompositions": ("decompositions.py DATA", "", ""),
-    "choosing": ("choosing.py DATA", "--only planted real --corpora 30", ""),
+    "choosing": ("choosing.py DATA", "--only planted real trust themes --corpora 60", ""),
     "embeddings": ("embeddings.py DATA --bertopic BERTOPIC", "", ""),
     "novelty": ("novelty.py DATA", "", "--trials 40"),
     "reading": ("reading.py DATA", "--repeats 1", ""),

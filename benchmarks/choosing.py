@@ -232,7 +232,9 @@ def main() -> None:
         costs = "choosing and checking, CPU seconds | in fits"
         show("Real", f"{headings} | {costs}", real_rows(options.folder))
     if "trust" in options.only:
-        headings = "corpus | solid | borderline | unstable | same mark from `assess` | opposite mark"
+        headings = (
+            "corpus | solid | borderline | unstable | same mark from `assess` | opposite mark"
+        )
         title = "Topics that come back from fresh documents, with a cosine of 0.7"
         show(title, headings, trust_rows(options.folder))
     if "themes" in options.only:

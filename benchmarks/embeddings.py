@@ -40,7 +40,10 @@ def labelled(folder: Path) -> dict[str, list[dict[str, Any]]]:
 
 def ask(peer: Any, texts: list[str], k: int) -> dict[str, Any]:
     if peer is None:
-        return dict.fromkeys(("topics", "own"), [0] * len(texts)) | {"encoding": np.nan, "fitting": np.nan}
+        return dict.fromkeys(("topics", "own"), [0] * len(texts)) | {
+            "encoding": np.nan,
+            "fitting": np.nan,
+        }
     print(json.dumps({"texts": texts, "k": k}), file=peer.stdin, flush=True)
     return json.loads(peer.stdout.readline())
 
@@ -51,7 +54,9 @@ def measure(records: list[dict[str, Any]], peer: Any) -> list[float]:
     k, theirs = len(set(labels)), ask(peer, texts, len(set(labels)))
     models = [TopicModel(k, embeddings=source, check=False) for source in SOURCES]
     found = [model.fit(texts).predict(texts) for model in models]
-    seconds = [timed(lambda model=model: model.fit_transform(texts), 3).wall for model in models[1:]]
+    seconds = [
+        timed(lambda model=model: model.fit_transform(texts), 3).wall for model in models[1:]
+    ]
     free = [TopicModel(embeddings=source, check=False).fit(texts) for source in SOURCES[1:]]
     own = [*(model.predict(texts) for model in free), theirs["own"]]
     scores = [adjusted_mutual_info_score(labels, z) for z in (*found, theirs["topics"], *own)]
@@ -92,7 +97,9 @@ def main() -> None:
     for size in SIZES:
         found = {name: measure(records[:size], peer) for name, records in corpora.items()}
         where = f"on up to {size:,} documents"
-        show(f"AMI with k given, and seconds, {where}", HEADER, {n: f[:8] for n, f in found.items()})
+        show(
+            f"AMI with k given, and seconds, {where}", HEADER, {n: f[:8] for n, f in found.items()}
+        )
         header = "Default", "MiniLM", "BERTopic", "momlit's k", "BERTopic's k"
         show(f"AMI with each one's own k, {where}", header, {n: f[8:] for n, f in found.items()})
     print(

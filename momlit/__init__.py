@@ -8,10 +8,10 @@ __all__ = ['Corpus', 'DenseMoments', 'FittedTopics', 'LDA', 'LargeCorpus', 'Mixt
            'perplexity', 'plot_categories', 'plot_documents', 'plot_effects', 'plot_evidence', 'plot_map',
            'plot_predicted', 'plot_stability', 'plot_trend', 'plot_weights', 'plot_wording', 'plot_words',
            'predicted_shares', 'prepare', 'random_mixture', 'read_corpus', 'shares_across', 'shares_over', 'simulate',
-           'simulate_words', 'split_half', 'topic_documents', 'typical_documents', 'umass', 'update_topics',
+           'simulate_words', 'split_half', 'themes', 'topic_documents', 'typical_documents', 'umass', 'update_topics',
            'word_topics', 'wording', 'write_corpus', 'write_report']
 
-# %% ../nbs/sklearn_api/99_init.ipynb #5c574c50
+# %% ../nbs/sklearn_api/99_init.ipynb #330ee47a
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from momlit.evaluation.stability import split_half
     from momlit.evaluation.table import Table
     from momlit.analysis.correlations import correlations
+    from momlit.analysis.themes import themes
     from momlit.analysis.effects import effects, predicted_shares
     from momlit.analysis.new_themes import new_themes
     from momlit.analysis.novelty import novelty
@@ -85,6 +86,7 @@ else:
             "evaluation.stability": ["split_half"],
             "evaluation.table": ["Table"],
             "analysis.correlations": ["correlations"],
+            "analysis.themes": ["themes"],
             "analysis.effects": ["effects", "predicted_shares"],
             "analysis.new_themes": ["new_themes"],
             "analysis.novelty": ["novelty"],
@@ -122,7 +124,7 @@ else:
         },
     )
 
-# %% ../nbs/sklearn_api/99_init.ipynb #ab315c9f
+# %% ../nbs/sklearn_api/99_init.ipynb #4ed582e1
 _all_ = [
     "Corpus",
     "DenseMoments",
@@ -175,6 +177,7 @@ _all_ = [
     "simulate",
     "simulate_words",
     "split_half",
+    "themes",
     "topic_documents",
     "typical_documents",
     "umass",

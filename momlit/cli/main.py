@@ -2,7 +2,8 @@
 
 # %% auto #0
 __all__ = ['app', 'Inputs', 'Model', 'TableFile', 'DayFirst', 'command', 'start', 'computing', 'demo', 'fit', 'prepare', 'apply',
-           'search', 'show', 'rename', 'report', 'edit', 'update', 'effects', 'wording', 'correlations', 'run', 'main']
+           'search', 'show', 'rename', 'report', 'edit', 'update', 'effects', 'wording', 'themes', 'correlations',
+           'run', 'main']
 
 # %% ../../nbs/cli/11_main.ipynb #e47d16e8
 import gc
@@ -490,7 +491,7 @@ def effects(
             day_first=day_first,
         )
 
-# %% ../../nbs/cli/11_main.ipynb #eeb3b9c5
+# %% ../../nbs/cli/11_main.ipynb #2637e4af
 @command("wording posts-topics posts.csv party", "wording posts-topics posts.csv year -o drift.csv")
 def wording(
     *,
@@ -514,6 +515,31 @@ def wording(
 
         asking = Asking(model, inputs, output, weights, reading, printing, console)
         run_wording(asking, column, n_top=top, max_groups=groups, day_first=day_first)
+
+
+@command("themes tickets-topics tickets.csv -n 6")
+def themes(
+    *,
+    model: Model,
+    inputs: Inputs,
+    n: Annotated[
+        int | None,
+        option(
+            "The number of themes. The default is the square root of the number of topics.",
+            "-n",
+            metavar="N",
+        ),
+    ] = None,
+    output: TableFile = None,
+    weights: Weights = None,
+    reading: Reading,
+    printing: Printing,
+) -> None:
+    """Group a model's topics under a few broad themes."""
+    with computing(printing) as console:
+        from momlit.cli.questions import Asking, run_themes
+
+        run_themes(Asking(model, inputs, output, weights, reading, printing, console), n)
 
 
 @command("correlations posts-topics posts.csv -o correlations.csv")

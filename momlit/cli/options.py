@@ -272,7 +272,7 @@ class Fitting:
             "random_state": self.seed,
         }
 
-# %% ../../nbs/cli/02_options.ipynb #0593199d
+# %% ../../nbs/cli/02_options.ipynb #3404757a
 KeepColumns = Annotated[
     bool,
     option("Copy the input's text and other columns to the table of shares.", "--keep-columns"),
@@ -292,6 +292,10 @@ class Reporting:
             "Refit on many resamples, for better stabilities and an interval for each weight.",
             "--assess",
         ),
+    ] = False
+    no_check: Annotated[
+        bool,
+        option("Do not check which topics can be trusted, which costs a few fits.", "--no-check"),
     ] = False
     excerpts: Annotated[
         bool | None,
@@ -316,6 +320,8 @@ class Reporting:
     ] = None
 
     def __post_init__(self) -> None:
+        if self.assess and self.no_check:
+            raise ValueError("Give --assess or --no-check, not both.")
         if self.chart and self.no_charts:
             raise ValueError("Give --chart or --no-charts, not both.")
 

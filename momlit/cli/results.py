@@ -131,32 +131,43 @@ def save_results(
         report.write_text(page, "utf-8")
     return {path.stem: str(path) for path in paths}
 
-# %% ../../nbs/cli/04_results.ipynb #788b35a6
-def describe_topics(fitted: FittedTopics, assessment: Table | None = None) -> list[dict[str, Any]]:
-    """For each topic: its number, name, weight, stability if that is known, and top words."""
+# %% ../../nbs/cli/04_results.ipynb #864b7616
+def describe_topics(
+    fitted: FittedTopics, assessment: Table | None = None, themes: Table | None = None
+) -> list[dict[str, Any]]:
+    """For each topic: its number, name, weight and top words, and its trust and theme if known."""
+    grouped = [] if themes is None else themes.rows()
     return [
         {"topic": j, "name": fitted.names[j] or None if fitted.names else None}
         | ({} if assessment is None else assessment.take([j]).rows()[0])
+        | ({"theme": grouped[j]["theme"], "theme_label": grouped[j]["label"]} if grouped else {})
         | {"weight": float(fitted.weights[j]), "words": words}
         | ({"keywords": fitted.keywords[j]} if fitted.keywords else {})
         for j, words in enumerate(fitted.top_words(10))
     ]
 
 
-def topic_lines(topics: Sequence[dict[str, Any]]) -> Iterator[str]:
-    """A heading, then each topic on a line."""
-    stable, bounded = "stability" in topics[0], "weight_low" in topics[0]
-    yield "topic  weight  " + " 90% interval  " * bounded + "stability  " * stable + "words"
-    for topic in topics:
-        cells = [f"{topic['topic']:5}", f"{topic['weight']:6.1%}"]
-        if bounded:
-            cells.append(f"{topic['weight_low']:5.1%} - {topic['weight_high']:5.1%}".rjust(13))
-        if stable:
-            cells.append(f"{topic['stability']:9.2f}")
-        name = f"[{topic['name']}] " if topic["name"] else ""
-        yield one_line("  ".join([*cells, name + " ".join(topic["words"])]))
+def _topic_line(topic: dict[str, Any]) -> str:
+    cells = [f"{topic['topic']:5}", f"{topic['weight']:6.1%}"]
+    if "weight_low" in topic:
+        cells.append(f"{topic['weight_low']:5.1%} - {topic['weight_high']:5.1%}".rjust(13))
+    if "trust" in topic:
+        cells.append(f"{topic['trust']:10}")
+    name = f"[{topic['name']}] " if topic["name"] else ""
+    return one_line("  ".join([*cells, name + " ".join(topic["words"])]))
 
-# %% ../../nbs/cli/04_results.ipynb #c682e061
+
+def topic_lines(topics: Sequence[dict[str, Any]]) -> Iterator[str]:
+    """A heading, then each topic on a line, under its theme if it has one."""
+    marked, bounded = "trust" in topics[0], "weight_low" in topics[0]
+    yield "topic  weight  " + " 90% interval  " * bounded + "trust       " * marked + "words"
+    for theme in sorted({topic.get("theme", 0) for topic in topics}):
+        own = [topic for topic in topics if topic.get("theme", 0) == theme]
+        if label := own[0].get("theme_label"):
+            yield one_line(f"Theme: {label} ({sum(topic['weight'] for topic in own):.0%})")
+        yield from map(_topic_line, own)
+
+# %% ../../nbs/cli/04_results.ipynb #d3fd094c
 def print_json(console: Console, **result: Any) -> None:
     """Print one JSON object, with the notes that were given on the way."""
     console.clear()
@@ -168,10 +179,11 @@ def print_topics(
     as_json: bool,
     fitted: FittedTopics,
     assessment: Table | None = None,
+    themes: Table | None = None,
     **more: Any,
 ) -> None:
     """Print the topics for a person, or everything that is known for a program."""
-    topics = describe_topics(fitted, assessment)
+    topics = describe_topics(fitted, assessment, themes)
     if as_json:
         about = {"model": fitted.model, "n_topics": fitted.n_topics, "alpha0": float(fitted.alpha0)}
         print_json(console, **about, topics=topics, left_over=fitted.left_over, **more)

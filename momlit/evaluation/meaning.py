@@ -26,7 +26,7 @@ def top_words(model: Any, n_top: int = 10, by: str = "relevance") -> list[list[s
     """Each topic's top words, by "relevance", "probability" or "distinctiveness"."""
     return as_fitted(model).top_words(n_top, by)
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #9b414654
+# %% ../../nbs/evaluation/05_meaning.ipynb #b1f6e0a1
 def _short_label(words: Sequence[str], n_words: int) -> str:
     kept: list[str] = []
     for word in words:
@@ -53,13 +53,16 @@ def labels(model: Any, n_words: int = 3) -> list[str]:
 
 
 def describe(model: Any, n_top: int = 10, by: str = "relevance") -> Table:
-    """One row for each topic: its number, label, weight and top words."""
+    """One row for each topic: its number, label, weight, `trust` if that was checked, and top words."""
     fitted = as_fitted(model)
-    words = [" ".join(row) for row in top_words(fitted, n_top, by)]
-    numbers = np.arange(fitted.n_topics)
-    return Table(
-        {"topic": numbers, "label": labels(fitted), "weight": fitted.weights, "words": words}
-    )
+    columns = {
+        "topic": np.arange(fitted.n_topics),
+        "label": labels(fitted),
+        "weight": fitted.weights,
+    }
+    if marks := fitted.settings.get("stability", {}).get("trust"):
+        columns["trust"] = marks
+    return Table(columns | {"words": [" ".join(row) for row in top_words(fitted, n_top, by)]})
 
 # %% ../../nbs/evaluation/05_meaning.ipynb #0004510b
 def _coverage(topic: Vector, counts: csr_array) -> Vector:

@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['SOLID', 'UNSTABLE', 'STABLE', 'profiles', 'pair_up', 'own_parts', 'reassemble', 'refit', 'Partners', 'find_partners',
-           'contrasts', 'Splitter', 'trust', 'marks_of', 'verdict', 'split_half', 'with_marks']
+           'contrasts', 'Splitter', 'trust', 'marks_of', 'verdict', 'split_half', 'with_marks', 'saved_marks']
 
 # %% ../../nbs/evaluation/10_stability.ipynb #dcf51bc3
 from dataclasses import replace
@@ -221,7 +221,7 @@ def verdict(table: Table) -> str | None:
         "passages, or ask for fewer topics."
     )
 
-# %% ../../nbs/evaluation/10_stability.ipynb #f0ed0339
+# %% ../../nbs/evaluation/10_stability.ipynb #66913ace
 def split_half(
     fitted: Any,
     data: Any,
@@ -247,3 +247,9 @@ def with_marks(fitted: FittedTopics, table: Table) -> FittedTopics:
     """`fitted`, which now remembers what `split_half` or `assess` found."""
     measured = {name: table[name].tolist() for name in table}
     return replace(fitted, settings=fitted.settings | {"stability": measured})
+
+
+def saved_marks(fitted: FittedTopics) -> Table | None:
+    """The table that `fitted` remembers, if it was checked."""
+    saved = fitted.settings.get("stability")
+    return Table(saved | marks_of(np.array(saved["stability"]))) if saved else None

@@ -75,7 +75,7 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #afc1a700
+# %% ../../nbs/sklearn_api/04_base.ipynb #795ffa58
 class Estimator(TransformerMixin, _Protocol):
     """What `TopicModel`, `LDA` and `SingleTopicModel` share."""
 
@@ -91,7 +91,7 @@ class Estimator(TransformerMixin, _Protocol):
             "model": self.model,
             "random_state": as_seed(self.random_state),
         }
-        n_topics = options.pop("n_components")
+        n_topics, _ = options.pop("n_components"), options.pop("check", None)
         with reporting(options.pop("verbose")) as progress:
             self.fitted_ = fit_topics(
                 checked(X),
@@ -106,9 +106,7 @@ class Estimator(TransformerMixin, _Protocol):
         self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> Matrix:
         """`fit`, then `transform`, counting the words only once."""
-        corpus = corpus_for(
-            checked(X), None if self.keywords is None else as_code_frame(self.keywords)
-        )
+        corpus = self._counted(X)
         return self.fit(corpus, sample_weight=sample_weight)._shares(corpus)
 
     def transform(self, X: Any) -> Matrix:
@@ -182,6 +180,11 @@ class Estimator(TransformerMixin, _Protocol):
                 "progress": progress,
             }
             return assess(self._fitted, self._documents(X), **(own | options))
+
+    def _counted(self, data: Any) -> Corpus:
+        return corpus_for(
+            checked(data), None if self.keywords is None else as_code_frame(self.keywords)
+        )
 
     def _documents(self, data: Any) -> Corpus:
         return new_documents(self._fitted, data, type(self).__name__)

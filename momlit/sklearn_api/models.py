@@ -3,13 +3,19 @@
 # %% auto #0
 __all__ = ['LDA', 'SingleTopicModel', 'TopicModel', 'as_estimator', 'load']
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #7d13e705
-from typing import Any
+# %% ../../nbs/sklearn_api/05_models.ipynb #ea0fb512
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
 
 from ..files.atomic import FilePath
 from ..engine.blocks import Progress
 from ..fitting.fitted import FittedTopics
 from ..fitting.storage import load_model
+from ..corpus.corpus import Corpus
+from ..evaluation.stability import split_half, with_marks
+from ..fitting.updating import grown_corpus
+from .inputs import checked
 from .base import Estimator
 
 # %% ../../nbs/sklearn_api/05_models.ipynb #ccc735dd
@@ -86,11 +92,12 @@ class SingleTopicModel(Estimator):
 
     model = "single"
 
-# %% ../../nbs/sklearn_api/05_models.ipynb #3de41afb
+# %% ../../nbs/sklearn_api/05_models.ipynb #4db682d6
 class TopicModel(LDA):
-    """What `momlit fit` does: it chooses k, the model, and whether embeddings help.
+    """What `momlit fit` does: it chooses k, the model and whether embeddings help, and checks the topics.
 
-    `model` is "auto", "lda" or "single", and `model_` says which was fitted. The other parameters
+    `model` is "auto", "lda" or "single", and `model_` says which was fitted. With `check=False`
+    there is no `trust_`, which saves the time of a few fits. The other parameters
     are those of `LDA`, but `embeddings` is "auto" unless you say otherwise.
     """
 
@@ -101,6 +108,7 @@ class TopicModel(LDA):
         model: str = "auto",
         embeddings: Any = "auto",
         keywords: Any = None,
+        check: bool = True,
         alpha0: float | str = "auto",
         method: str = "auto",
         refine: bool = True,
@@ -118,7 +126,23 @@ class TopicModel(LDA):
         fitting = {"alpha0": alpha0, "method": method, "refine": refine, "embeddings": embeddings}
         options: dict[str, Any] = fitting | running | {"keywords": keywords}
         super().__init__(n_components, **options)
-        self.model = model
+        self.model, self.check = model, check
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        corpus = self._counted(X)
+        return super().fit(corpus, y, sample_weight)._marked(corpus, sample_weight)
+
+    def update(self, X: Any, n_new: int = 0, sample_weight: ArrayLike | None = None) -> Self:
+        corpus = grown_corpus(self._fitted, checked(X))
+        return super().update(corpus, n_new, sample_weight)._marked(corpus, sample_weight)
+
+    def _marked(self, corpus: Corpus, sample_weight: ArrayLike | None) -> Self:
+        if self.check:
+            marks = split_half(
+                self.fitted_, corpus, sample_weight=sample_weight, n_jobs=self.n_jobs
+            )
+            self.fitted_ = with_marks(self.fitted_, marks)
+        return self
 
 # %% ../../nbs/sklearn_api/05_models.ipynb #ae27e205
 def as_estimator(fitted: FittedTopics) -> Estimator:

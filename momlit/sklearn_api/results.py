@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #bf59e6a6
+# %% ../../nbs/sklearn_api/03_results.ipynb #b4fe0e9e
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -14,6 +14,8 @@ from ..files.atomic import FilePath, check_kind
 from ..analysis.new_themes import new_themes
 from ..analysis.novelty import novelty
 from ..analysis.search import search
+from ..analysis.themes import themes
+from ..evaluation.stability import saved_marks
 from ..corpus.corpus import Corpus
 from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
@@ -27,7 +29,7 @@ from ..fitting.splitting import split_topic
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #d618da9f
+# %% ../../nbs/sklearn_api/03_results.ipynb #938c7f43
 class _Attributes:
     fitted_: FittedTopics
 
@@ -86,11 +88,20 @@ class _Attributes:
         return Table(self._fitted.settings.get("moved") or {"topic": [], "to": [], "share": []})
 
     @property
+    def trust_(self) -> list[str] | None:
+        """Each topic's mark, "solid", "borderline" or "unstable", or None if nothing was checked.
+
+        `TopicModel` and the command line check their fits. After an edit, call `split_half`.
+        """
+        marks = saved_marks(self._fitted)
+        return None if marks is None else list(marks["trust"].tolist())
+
+    @property
     def evidence_(self) -> dict[str, Any] | None:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #17e9acb6
+# %% ../../nbs/sklearn_api/03_results.ipynb #52726fa0
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -103,8 +114,12 @@ class Results(_Attributes):
         return meaning.labels(self._fitted, n_words)
 
     def describe(self, n_top: int = 10, by: str = "relevance") -> Table:
-        """A table of the topics: `topic`, `label`, `weight` and `words`."""
+        """A table of the topics: `topic`, `label`, `weight`, `trust` if it was checked, and `words`."""
         return meaning.describe(self._fitted, n_top, by)
+
+    def themes(self, documents: Any, n: int | str = "auto") -> Table:
+        """The topics grouped under `n` broad themes: `topic`, `theme` and the theme's `label`."""
+        return themes(self._fitted, documents, n)
 
     def typical_documents(self, documents: Any, n: int = 3) -> Table:
         """Up to `n` of `documents` for each topic: `topic`, `row`, `id`, `share` and `excerpt`."""

@@ -89,7 +89,7 @@ def cli(capsys):
 def test_fit_prints_topics_and_writes_four_files(cli):
     said = cli(*FIT)
     assert sorted(os.listdir("out")) == FILES
-    assert len(said.out.splitlines()) == 4 and "stability" in said.out
+    assert len(said.out.splitlines()) == 4 and said.out.count("solid") == 3
     assert "302 documents" in said.err and "'reply'" in said.err and "\x1b" not in said.err
     assert Path("out/topics.csv").read_text().startswith("topic,weight,rank,word,probability\n")
     top = [row["word"] for row in rows_of("out/topics.csv") if int(row["rank"]) <= 8]
@@ -325,7 +325,8 @@ def test_any_text_stays_text_in_a_csv_file(cells):
 
 def test_the_demo(cli, monkeypatch):
     said = cli("demo")
-    assert len(said.out.splitlines()) == 21 and "inflation" in said.out and "iraq" in said.out
+    assert len(said.out.splitlines()) == 21 + said.out.count("Theme: ") == 25
+    assert "inflation" in said.out and "iraq" in said.out
     assert sorted(os.listdir("momlit-demo")) == FILES
     assert rows_of("momlit-demo/documents.csv")[0]["president"] == "Dwight D. Eisenhower"
     assert "too little text" not in said.err

@@ -26,7 +26,7 @@ def top_words(model: Any, n_top: int = 10, by: str = "relevance") -> list[list[s
     """Each topic's top words, by "relevance", "probability" or "distinctiveness"."""
     return as_fitted(model).top_words(n_top, by)
 
-# %% ../../nbs/evaluation/05_meaning.ipynb #b1f6e0a1
+# %% ../../nbs/evaluation/05_meaning.ipynb #61171acc
 def _short_label(words: Sequence[str], n_words: int) -> str:
     kept: list[str] = []
     for word in words:
@@ -55,7 +55,7 @@ def labels(model: Any, n_words: int = 3) -> list[str]:
 def describe(model: Any, n_top: int = 10, by: str = "relevance") -> Table:
     """One row for each topic: its number, label, weight, `trust` if that was checked, and top words."""
     fitted = as_fitted(model)
-    columns = {
+    columns: dict[str, Any] = {
         "topic": np.arange(fitted.n_topics),
         "label": labels(fitted),
         "weight": fitted.weights,

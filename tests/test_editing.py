@@ -260,3 +260,9 @@ def test_the_parts_of_a_keyword_topic_outlast_an_update(kind):
     before = model.fit(corpus).split("Music", corpus).predict(corpus)
     assert model.fitted_.keywords == [["music"], [], ["music"]] and len(set(before[:3])) == 3
     assert np.array_equal(model.update(texts + texts).predict(corpus), before)
+
+
+def test_dropped_words_are_not_highlighted():
+    texts = ["oven bread flour", "goal team coach", "oven flour", "team goal"] * 20
+    model = LDA(2, keywords={"Food": ["oven"]}).fit(Corpus.from_texts(texts, keep_repeats=True))
+    assert repr(momlit.highlight(model.drop(1), "oven and goal")) == "oven[0] and goal"

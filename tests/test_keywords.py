@@ -124,7 +124,7 @@ def test_a_theme_that_does_not_occur_stays_empty_until_it_does(kind, embeddings)
     assert model.weights_[0] == 0 and model.top_words()[0] == []
     assert model.transform([*before, "", "oven piano goal"])[:, 0].max() < 1e-9
     with pytest.warns(UserWarning, match="matched nothing: 'ovne'"):
-        model.update(before + TEXTS)
+        model.update(before + TEXTS, n_new=int(embeddings is None))
     assert set(model.top_words(8)[0]) == set(THEMES[3]) and model.labels()[0] == "Weather"
 
 

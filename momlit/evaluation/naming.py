@@ -3,16 +3,15 @@
 # %% auto #0
 __all__ = ['renamed']
 
-# %% ../../nbs/evaluation/12_naming.ipynb #6412e104
+# %% ../../nbs/evaluation/12_naming.ipynb #23ef8e0d
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from ..corpus.columns import as_list
-from .inputs import check_topic
 from ..fitting.fitted import FittedTopics
 
-# %% ../../nbs/evaluation/12_naming.ipynb #f7c9dd10
+# %% ../../nbs/evaluation/12_naming.ipynb #b5e8617b
 def renamed(fitted: FittedTopics, names: Mapping[Any, str] | Iterable[str]) -> FittedTopics:
     """`fitted` with some topics named, as `{3: "Trade"}`, or all, as a list. "" removes a name."""
     if not isinstance(names, Mapping):
@@ -23,5 +22,5 @@ def renamed(fitted: FittedTopics, names: Mapping[Any, str] | Iterable[str]) -> F
     for topic, name in names.items():
         if not isinstance(name, str):
             raise ValueError(f"A topic's name must be a string, not {name!r}.")
-        result[check_topic(fitted, topic)] = str(name)
+        result[fitted.number(topic)] = str(name)
     return replace(fitted, names=result)

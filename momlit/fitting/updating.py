@@ -113,12 +113,12 @@ def _drift(old: Matrix, new: Matrix, weights: Vector) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/16_updating.ipynb #ae4a1cb1
+# %% ../../nbs/fitting/16_updating.ipynb #62134d23
 def _revived(old: FittedTopics, engine: Engine, marks: Matrix | None) -> Mixture:
     """The `old` topics, with a start for each empty one whose keywords now occur."""
     topics, weights, empty = old.topics.copy(), old.weights.copy(), old.weights == 0
     if marks is not None and empty.any():
-        topics[empty], weights[empty] = keyword_topics(engine, marks[:, empty])
+        topics[empty], weights[empty] = keyword_topics(engine, marks[:, np.flatnonzero(empty)])
     return Mixture(topics, normalised(weights))
 
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['plain_text', 'percent', 'axes_for', 'label_side', 'topic_names', 'chosen_topics']
 
-# %% ../../nbs/show/00_axes.ipynb #26f5f7c6
+# %% ../../nbs/show/00_axes.ipynb #c58d6326
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -13,12 +13,11 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 
-from ..evaluation.inputs import check_topic
 from ..evaluation.meaning import labels
 from ..evaluation.table import format_cell
 from ..fitting.fitted import FittedTopics
 
-# %% ../../nbs/show/00_axes.ipynb #574f5589
+# %% ../../nbs/show/00_axes.ipynb #75be24bd
 _MORE_SCRIPTS = (
     "Noto Sans CJK SC",
     "Noto Sans CJK JP",
@@ -85,4 +84,4 @@ def chosen_topics(
         return list(range(fitted.n_topics))
     if not np.size(topics):
         raise ValueError("Name at least one topic, or pass topics=None for all.")
-    return [check_topic(fitted, j) for j in np.atleast_1d(np.array(topics, dtype=object))]
+    return [fitted.number(j) for j in np.atleast_1d(np.array(topics, dtype=object))]

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['plot_effects', 'plot_predicted', 'plot_wording']
 
-# %% ../../nbs/show/06_effect_plots.ipynb #ccc4cccb
+# %% ../../nbs/show/06_effect_plots.ipynb #10aa69c5
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
-from ..evaluation.inputs import as_fitted, check_topic
+from ..evaluation.inputs import as_fitted
 from ..evaluation.table import Table, format_cell
 from .axes import axes_for, chosen_topics, label_side, percent, plain_text, topic_names
 
@@ -26,7 +26,7 @@ def _legend(ax: Axes, **options: Any) -> None:
     place: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2} | options
     plt.setp(ax.legend(frameon=False, fontsize=8, **place).get_texts(), **plain_text())
 
-# %% ../../nbs/show/06_effect_plots.ipynb #fd41747b
+# %% ../../nbs/show/06_effect_plots.ipynb #3d92325c
 def plot_effects(model: Any, table: Table, term: str | None = None, ax: Axes | None = None) -> Axes:
     """One term's effect on each topic, from the table of `effects`. A filled dot has q < 0.05.
 
@@ -51,7 +51,7 @@ def plot_effects(model: Any, table: Table, term: str | None = None, ax: Axes | N
             ax.plot(
                 100 * table["estimate"][which], rows[which], "o", c="C0", mfc=face, ms=5, label=name
             )
-    label_side(ax, "y", [names[check_topic(fitted, j)] for j in table["topic"]])
+    label_side(ax, "y", [names[fitted.number(j)] for j in table["topic"]])
     ax.set_xlabel(f"effect of {format_cell(term, 40)}, in percentage points", **plain_text())
     _legend(ax)
     return ax
@@ -97,14 +97,14 @@ def plot_predicted(
     _legend(ax)
     return ax
 
-# %% ../../nbs/show/06_effect_plots.ipynb #a5de4e96
+# %% ../../nbs/show/06_effect_plots.ipynb #63f8afc9
 def plot_wording(
     model: Any, table: Table, topic: int | str, n_top: int = 6, ax: Axes | None = None
 ) -> Axes:
     """The words that set each group apart inside one topic, from the table of `wording`."""
     fitted = as_fitted(model)
     _check(table, "z", "wording")
-    topic = check_topic(fitted, topic)
+    topic = fitted.number(topic)
     table = table.take(table["topic"] == topic)
     groups = {
         name: np.flatnonzero(table["group"] == name)[:n_top]

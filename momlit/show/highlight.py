@@ -13,7 +13,7 @@ import numpy as np
 from ..evaluation.inputs import as_fitted
 from ..evaluation.meaning import find_words, labels, word_topics
 
-# %% ../../nbs/show/02_highlight.ipynb #1c58774a
+# %% ../../nbs/show/02_highlight.ipynb #96af03d4
 _COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d5c700", "#d55e00")
 
 
@@ -49,6 +49,7 @@ def highlight(model: Any, text: str) -> Highlighted:
     if not isinstance(text, str):
         raise ValueError("Pass the text of one document.")
     table, names = word_topics(model, text), labels(model)
+    table = table.take(table["topic"] >= 0)  # what is left over stays unmarked
     sizes = np.bincount(table["topic"], table["count"])
     main = np.argsort(-sizes, kind="stable")[: min(len(_COLOURS), np.count_nonzero(sizes))]
     table = table.take(np.isin(table["topic"], main))

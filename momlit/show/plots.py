@@ -4,7 +4,7 @@
 __all__ = ['plot_words', 'plot_weights', 'plot_stability', 'plot_evidence', 'plot_trend', 'plot_categories', 'plot_documents',
            'plot_map']
 
-# %% ../../nbs/show/01_plots.ipynb #4afc7878
+# %% ../../nbs/show/01_plots.ipynb #577f24c0
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,7 +17,7 @@ from matplotlib.patches import Circle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
-from ..evaluation.inputs import as_fitted, check_topic, with_shares
+from ..evaluation.inputs import as_fitted, with_shares
 from ..evaluation.meaning import labels
 from ..evaluation.related import layout, neighbours, root_excess, similarity
 from ..evaluation.stability import trust
@@ -38,13 +38,13 @@ def _heat(ax: Axes | None, shares: Matrix, rows: Sequence[str], columns: Sequenc
     label_side(ax, "x", columns)
     return ax
 
-# %% ../../nbs/show/01_plots.ipynb #bbac4433
+# %% ../../nbs/show/01_plots.ipynb #48c5d985
 def plot_words(
     model: Any, topic: int | str, n_top: int = 12, by: str = "relevance", ax: Axes | None = None
 ) -> Axes:
     """Bars for one topic's top words, and a tick for each word's probability in the whole corpus."""
     fitted = as_fitted(model)
-    topic = check_topic(fitted, topic)
+    topic = fitted.number(topic)
     top = fitted.ranked_words(n_top, by)[topic]
     ax, rows = axes_for(ax, len(top), width=4.5), np.arange(len(top))
     ax.barh(rows, fitted.topics[topic, top], color="#9ecae9", label="in this topic")

@@ -253,6 +253,18 @@ def test_running_out_of_memory_says_what_to_do(device, torch):
         open_engine(X, device="cuda").sum(greedy)
 
 
+@pytest.mark.parametrize("job", ["fit", "transform", "update", "split"])
+@pytest.mark.parametrize("own_kind", [True, False])
+def test_so_does_running_out_between_passes(device, torch, monkeypatch, job, own_kind):
+    def full(*_):
+        raise torch.OutOfMemoryError if own_kind else RuntimeError("CUDA error: out of memory")
+
+    model = momlit.LDA(5, device="cuda").fit(X)
+    monkeypatch.setattr("momlit.engine.gpu.GpuEngine.put", full)
+    with pytest.raises(ValueError, match="ran out of memory"):
+        model.split(0, X) if job == "split" else getattr(model, job)(X)
+
+
 def test_the_command_line_says_so_between_passes_too(device, torch, monkeypatch, tmp_path, capsys):
     def full(*_):
         raise RuntimeError("CUDA error: out of memory")

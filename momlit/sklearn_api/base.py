@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Estimator']
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #b3c06310
+# %% ../../nbs/sklearn_api/04_base.ipynb #1581acba
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..corpus.large import sample_corpus
 from ..engine.blocks import Progress
 from ..engine.choice import open_engine
 from ..engine.counts import as_weights
+from ..engine.resources import device_memory
 from ..evaluation.inputs import distinct_words
 from ..evaluation.intervals import assess
 from ..evaluation.metrics import log_likelihood
@@ -75,12 +76,13 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #795ffa58
+# %% ../../nbs/sklearn_api/04_base.ipynb #3c58d96a
 class Estimator(TransformerMixin, _Protocol):
     """What `TopicModel`, `LDA` and `SingleTopicModel` share."""
 
     model: str
 
+    @device_memory()
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the topics of a corpus, texts, lists of tokens, a frame, or counts of shape (n, d).
 
@@ -121,6 +123,7 @@ class Estimator(TransformerMixin, _Protocol):
         corpus = self._documents(X)
         return leading_topics(self._shares(corpus), distinct_words(corpus))
 
+    @device_memory()
     def score(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> float:
         """The mean log-probability of half of each document's words, given the other half.
 
@@ -150,6 +153,7 @@ class Estimator(TransformerMixin, _Protocol):
         """exp(-`score`): among how many words the model hesitates. Lower is better."""
         return float(np.exp(-self.score(X)))
 
+    @device_memory()
     def update(self, X: Any, n_new: int = 0, sample_weight: ArrayLike | None = None) -> Self:
         """Refit on a grown corpus (old documents and new), keeping topic numbers and names.
 
@@ -189,5 +193,6 @@ class Estimator(TransformerMixin, _Protocol):
     def _documents(self, data: Any) -> Corpus:
         return new_documents(self._fitted, data, type(self).__name__)
 
+    @device_memory()
     def _shares(self, documents: Any) -> Matrix:
         return infer(self._fitted, documents, device=self.device, n_jobs=self.n_jobs)

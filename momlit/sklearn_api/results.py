@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #b4fe0e9e
+# %% ../../nbs/sklearn_api/03_results.ipynb #eb0a1a67
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -17,6 +17,7 @@ from ..analysis.search import search
 from ..analysis.themes import themes
 from ..evaluation.stability import saved_marks
 from ..corpus.corpus import Corpus
+from ..engine.resources import device_memory
 from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
 from ..evaluation.documents import topic_documents
@@ -29,9 +30,11 @@ from ..fitting.splitting import split_topic
 from ..fitting.storage import save_model
 from ..mixture.model import Matrix, Vector
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #938c7f43
+# %% ../../nbs/sklearn_api/03_results.ipynb #7e96569b
 class _Attributes:
     fitted_: FittedTopics
+    device: str
+    n_jobs: int | None
 
     @property
     def _fitted(self) -> FittedTopics:
@@ -101,7 +104,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #52726fa0
+# %% ../../nbs/sklearn_api/03_results.ipynb #61ed1096
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -182,11 +185,13 @@ class Results(_Attributes):
         self.fitted_ = merge_topics(self._fitted, topics, name)
         return self
 
+    @device_memory()
     def split(self, topic: int | str, documents: Any, into: int = 2, **options: Any) -> Self:
         """Divide a topic's share among parts that are learnt from `documents`. No other share changes.
 
         The first part keeps the number, and the others go last. `sample_weight` is an option.
         """
+        options = {"device": self.device, "n_jobs": self.n_jobs} | options
         self.fitted_ = split_topic(self._fitted, topic, documents, into, **options)
         return self
 

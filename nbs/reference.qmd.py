@@ -14,7 +14,8 @@ from typing import Any
 
 import momlit
 
-EXTRAS = tomllib.loads(Path(__file__).with_name("_reference.toml").read_text(encoding="utf-8"))
+HERE = Path(inspect.stack()[0].filename)  # nbdev sets neither __file__ nor __name__
+EXTRAS = tomllib.loads(HERE.with_name("_reference.toml").read_text(encoding="utf-8"))
 NUMPYDOC = re.compile(r"^(\w+) : (.*)\n((?: {4}.*\n?)+)", re.M)
 # A class shares its methods with another, under which they are listed.
 SAME_METHODS = {"LDA": "TopicModel", "SingleTopicModel": "TopicModel", "LargeCorpus": "Corpus"}
@@ -133,5 +134,4 @@ def main() -> None:
         print(*section(name, entries), sep="\n\n", end="\n\n")
 
 
-if __name__ == "__main__":
-    main()
+main()

@@ -4,7 +4,7 @@
 __all__ = ['OPENING', 'STATIC', 'MOST_PIECES', 'ONNX_FILES', 'static_encoder', 'unit_rows', 'Encoder', 'StaticEncoder',
            'TransformerEncoder', 'load_encoder']
 
-# %% ../../nbs/text/10_encoders.ipynb #c3c42a95
+# %% ../../nbs/text/10_encoders.ipynb #a29fb96e
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,7 +16,6 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from scipy.sparse import csr_array
 
 from ..engine.blocks import Progress, silent
 from ..engine.threads import count_threads, in_threads
@@ -63,7 +62,7 @@ class Encoder(ABC):
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
         """A `float32` vector for each text, shape (n, m). It depends on that text alone."""
 
-# %% ../../nbs/text/10_encoders.ipynb #2ac464e0
+# %% ../../nbs/text/10_encoders.ipynb #762b844d
 STATIC = "static"
 
 
@@ -98,14 +97,23 @@ class StaticEncoder(Encoder):
         return Tokens(codes, offsets, distinct.decode().split(" ")[:-1])
 
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
+        from momlit.engine.memory import SparseBlock
+        from momlit.text.scanning import expand
+
         pieces = self.pieces((words := self._words(texts)).words)
-        offsets = offsets_of([*map(len, pieces)])
-        columns = np.fromiter(chain.from_iterable(pieces), np.int32, offsets[-1])
-        used = np.bincount(columns, minlength=len(self.table)) > 0
-        entries = np.ones(len(columns), np.float32), (used.cumsum() - 1)[columns], offsets
-        by_word = words.matrix(np.ones(len(words.codes), np.float32))
-        counts = by_word @ csr_array(entries, shape=(len(pieces), used.sum()))
-        return np.asarray(counts @ self.table[used].astype(np.float32))
+        starts, rows = offsets_of([*map(len, pieces)]), np.arange(len(pieces), dtype=np.int32)
+        numbers = np.fromiter(chain.from_iterable(pieces), np.int32, starts[-1])
+        used = np.bincount(numbers, minlength=len(self.table)) > 0
+        of_word = (
+            rows,
+            (used.cumsum(dtype=np.int32) - 1)[numbers],
+            starts,
+            np.zeros(len(rows), "u1"),
+        )
+        columns, offsets, _ = expand(words.codes, words.offsets, *of_word)
+        ones = np.ones(len(columns), np.float32)
+        block = SparseBlock(offsets, columns, ones, used.sum(), np.ones(len(texts)))
+        return np.asarray(block.times(self.table[used]))
 
     def knows(self, words: Sequence[str], tokens: Vector) -> bool:
         """Whether two thirds of a corpus's `tokens` are `words` of one or two pieces."""

@@ -187,3 +187,14 @@ def test_a_frame_in_a_workbook_or_json(tmp_path):
             sheet.write_column(2, 1 + column, [name, *words])
     (tmp_path / "frame.json").write_text(json.dumps(SAVED))
     assert as_code_frame(tmp_path / "frame.xlsx") == as_code_frame(tmp_path / "frame.json") == SAVED
+
+
+def test_keywords_do_not_inflate_their_topics():
+    words, excess = [f"w{r}" for r in range(400)], []
+    for seed in range(6):
+        rng = np.random.default_rng(seed)
+        topics, shares = rng.dirichlet(np.full(400, 0.05), 5), rng.dirichlet(np.full(5, 0.2), 1500)
+        corpus = Corpus.from_counts(rng.multinomial(18, shares @ topics), words)
+        frame = {"a": [words[r] for r in np.argsort(topics.mean(axis=0) - topics[0])[:3]]}
+        excess.append(LDA(5, keywords=frame).fit(corpus).weights_[0] - shares[:, 0].mean())
+    assert abs(np.mean(excess)) < 0.01

@@ -4,7 +4,7 @@
 __all__ = ['SMALL_CORPUS', 'TOKENS_PER_TOPIC', 'LEAST_TOKENS', 'LEAST_CLUSTERS', 'SCALE_ERROR', 'topic_variance',
            'scale_variance']
 
-# %% ../../nbs/analysis/07_topic_error.ipynb #dedf0a28
+# %% ../../nbs/analysis/07_topic_error.ipynb #dfe80940
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,15 +18,16 @@ from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine
 from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
-from ..fitting.em import run_em, softened
+from ..fitting.em import softened
 from ..fitting.fitted import FittedTopics
+from ..fitting.keyword_start import polish
 from ..fitting.start import find_start
 from ..mixture.model import Indices, Matrix, Vector, normalised
 from ..models.keywords import WithKeywords, keyword_marks
 from ..models.model import Estimate
 from ..moments.operators import TooShort
 
-# %% ../../nbs/analysis/07_topic_error.ipynb #c59cbf4b
+# %% ../../nbs/analysis/07_topic_error.ipynb #1e8a2732
 SMALL_CORPUS = 50_000  # tokens
 
 
@@ -51,7 +52,7 @@ def _refitted(
     engine, model = open_engine(counts, weights), fitted.as_model()
     model = model if marks is None else WithKeywords(model, marks)
     start = _start(fitted, engine) if small else Estimate.of(fitted.topics, fitted.weights, engine)
-    _, found = run_em(engine, model, start, at_least=2)
+    _, found = polish(engine, model, start, at_least=2)
     again = replace(fitted, topics=found.topics(), weights=found.weights, settings={"refine": True})
     return guesses_of(again)
 

@@ -39,17 +39,22 @@ def _further(engine: Engine, before: Estimate, after: Estimate, further: float) 
     topics /= sum(by_rows(lengthen, topics, engine.threads))
     return Estimate(topics, normalised(_lengthened(before.weights, after.weights, further)))
 
-# %% ../../nbs/fitting/04_em.ipynb #e893c630
+# %% ../../nbs/fitting/04_em.ipynb #631d0515
 LEAST_MOVE, MOVE_PER_UNCERTAINTY, MOST_PASSES = 0.003, 0.02, 100
 
 
 def run_em(
-    engine: Engine, model: Model, start: Estimate, progress: Progress = silent, at_least: int = 0
+    engine: Engine,
+    model: Model,
+    start: Estimate,
+    progress: Progress = silent,
+    at_least: int = 0,
+    at_most: int | None = None,
 ) -> tuple[Model, Estimate]:
-    """Polish `start`, keeping `at_least` so many passes. The topics stay in their order."""
+    """Polish `start`, in `at_least` and `at_most` so many passes. The topics stay in their order."""
     estimate = Estimate(start.word_topic.clip(min=probability_floor(engine)), start.weights)
     s = uncertainty(engine, len(start.weights))
-    for passes in range(MOST_PASSES):
+    for passes in range(at_most or MOST_PASSES):
         progress("polishing", passes, None)
         model = model.given_topics(engine, estimate)
         counts, weights = model.e_step(engine, estimate)

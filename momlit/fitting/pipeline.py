@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['heaviest_first', 'fit_engine', 'fit_keywords', 'corpus_for', 'fit_topics']
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #138f76e3
+# %% ../../nbs/fitting/15_pipeline.ipynb #345fc8ce
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,7 +28,7 @@ from .choosing import choose
 from .em import run_em, softened
 from .fitted import FittedTopics
 from .inference import as_fitted_topics, with_document_weights
-from .keyword_start import keyword_documents, start_from_keywords, with_absent
+from .keyword_start import keyword_documents, polish, start_from_keywords, with_absent
 from .keyword_support import with_keyword_notes
 from .other_starts import one_topic, start_by_method, start_from_documents
 from .start import find_start
@@ -95,7 +95,7 @@ def fit_engine(
         model, estimate = run_em(engine, model, estimate, progress)
     return heaviest_first(as_fitted_topics(engine, model, estimate))
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #4f98e0be
+# %% ../../nbs/fitting/15_pipeline.ipynb #ffddc381
 def fit_keywords(
     engine: Engine,
     k: int,
@@ -132,7 +132,7 @@ def fit_keywords(
         reader = with_bonus, placed, model.reader(engine, estimate)
         model = WithView(model, view).ready(engine, reader, estimate.weights)
     if refine:
-        model, estimate = run_em(engine, model, estimate, progress)
+        model, estimate = polish(engine, model, estimate, progress)
     fitted = as_fitted_topics(engine, model, estimate)
     fitted = with_absent(fitted, np.append(present, np.ones(n_free, dtype=bool)))
     return heaviest_first(fitted, m)

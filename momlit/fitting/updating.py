@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #ec8be6ff
+# %% ../../nbs/fitting/16_updating.ipynb #b9df8b61
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -23,10 +23,9 @@ from ..engine.choice import open_engine
 from ..engine.threads import serial_blas
 from .checks import check_data
 from .editing import MEASURED, edits_of
-from .em import run_em
 from .fitted import FittedTopics
 from .following import account_of, flows, following_order, read_by_both
-from .keyword_start import keyword_topics, with_absent
+from .keyword_start import keyword_topics, polish, with_absent
 from .keyword_support import with_keyword_notes
 from .pipeline import fit_engine
 from .inference import as_fitted_topics, with_document_weights, attach_vectors
@@ -113,7 +112,7 @@ def _drift(old: Matrix, new: Matrix, weights: Vector) -> Vector:
         )
     return drift
 
-# %% ../../nbs/fitting/16_updating.ipynb #62134d23
+# %% ../../nbs/fitting/16_updating.ipynb #19e11d11
 def _revived(old: FittedTopics, engine: Engine, marks: Matrix | None) -> Mixture:
     """The `old` topics, with a start for each empty one whose keywords now occur."""
     topics, weights, empty = old.topics.copy(), old.weights.copy(), old.weights == 0
@@ -155,7 +154,7 @@ def _refit(
         model = WithView(model, old.view).ready(
             engine, before.reader(engine, estimate), estimate.weights
         )
-    polished = run_em(engine, model, estimate, progress, at_least=int(not old.topics.any(0).all()))
+    polished = polish(engine, model, estimate, progress, at_least=int(not old.topics.any(0).all()))
     return with_absent(as_fitted_topics(engine, *polished), present)
 
 # %% ../../nbs/fitting/16_updating.ipynb #85bc4558

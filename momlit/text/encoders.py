@@ -62,7 +62,7 @@ class Encoder(ABC):
     def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
         """A `float32` vector for each text, shape (n, m). It depends on that text alone."""
 
-# %% ../../nbs/text/10_encoders.ipynb #762b844d
+# %% ../../nbs/text/10_encoders.ipynb #e9de480e
 STATIC = "static"
 
 
@@ -116,9 +116,12 @@ class StaticEncoder(Encoder):
         return np.asarray(block.times(self.table[used]))
 
     def knows(self, words: Sequence[str], tokens: Vector) -> bool:
-        """Whether two thirds of a corpus's `tokens` are `words` of one or two pieces."""
-        whole = np.array([len(pieces) <= 2 for pieces in self.pieces(words)])
-        return bool(3 * (tokens @ whole) >= 2 * tokens.sum())
+        """Whether two thirds of a corpus's `tokens` are `words` of one or two pieces, by a sample."""
+        if not tokens.any():
+            return True
+        evenly = np.searchsorted(tokens.cumsum(), (np.arange(2000) + 0.5) / 2000 * tokens.sum())
+        whole = [len(pieces) <= 2 for pieces in self.pieces([words[r] for r in evenly])]
+        return bool(np.mean(whole) >= 2 / 3)
 
 
 def _installed() -> StaticEncoder:

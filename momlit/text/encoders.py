@@ -22,7 +22,7 @@ from ..engine.threads import count_threads, in_threads
 from ..mixture.model import Matrix, Vector
 from .tokens import Tokens, offsets_of
 
-# %% ../../nbs/text/10_encoders.ipynb #cebf50c4
+# %% ../../nbs/text/10_encoders.ipynb #4bea4a96
 OPENING = 2000  # characters
 
 
@@ -49,8 +49,10 @@ class Encoder(ABC):
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        settings = json.loads(self.files[0].read_bytes()) | {"padding": None, "truncation": None}
-        tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
+        tokenizer: Any = Tokenizer.from_file(str(self.files[0]))
+        if tokenizer.padding or tokenizer.truncation:
+            settings = json.loads(tokenizer.to_str()) | {"padding": None, "truncation": None}
+            tokenizer = Tokenizer.from_str(json.dumps(settings))
         return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # from 1.0 on
 
     def pieces(self, texts: Sequence[str], marks: bool = False) -> list[list[int]]:

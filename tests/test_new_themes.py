@@ -159,11 +159,7 @@ def test_dropped_text_is_left_over_and_a_long_text_fits_a_cell(months):
     momlit.load("may-topics").drop([0]).save("less.momlit")
     Path("new.txt").write_text(f"{OLD[0]}\n{(OLD[-1] + ' ') * 999}\n")
     assert command("apply less.momlit new.txt --keep-columns -o new.xlsx -q") == 0
-    header, *cells = (
-        CalamineWorkbook.from_path("new.xlsx", load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    header, *cells = CalamineWorkbook.from_path("new.xlsx").get_sheet_by_index(0).to_python()
     dropped, long = (dict(zip(header, row, strict=True)) for row in cells)
     assert dropped["label"] == "(left over)" and dropped["left_over"] > 0.99
     assert dropped["text"] == OLD[0] and len(long["text"]) == 32_767

@@ -235,3 +235,16 @@ def test_the_command_line_does_what_python_does(tmp_path, monkeypatch, capsys):
     assert SUBJECTS[rows].tolist() == [1] * 5
     assert run(["fit", "answers.csv", "-k", "3", "-o", "plain", "--embeddings", "None"]) == 0
     assert momlit.load("plain").fitted_.view is None
+
+
+def test_static_vectors_do_not_hide_what_the_words_plainly_show():
+    rng = np.random.default_rng(0)
+    people = ["adviser", "tutor", "staff", "receptionist"]
+    praise = ["patient", "friendly", "helpful", "polite", "clear"]
+    denied = rng.integers(2, size=200)
+    texts = [
+        f"The {rng.choice(people)} was "
+        + " and ".join("not " * no + w for w in rng.choice(praise, 2))
+        for no in denied
+    ]
+    assert adjusted_rand_score(denied, TopicModel(2).fit(texts).predict(texts)) > 0.9

@@ -78,7 +78,7 @@ def reassemble(reference: Matrix, pieces: Matrix, weights: Vector) -> tuple[Matr
             sums[j], totals[j] = joined, totals[j] + weights[piece]
     return _unit(sums / totals.clip(min=1e-12)[:, None].astype(sums.dtype)), totals
 
-# %% ../../nbs/evaluation/10_stability.ipynb #d6313e72
+# %% ../../nbs/evaluation/10_stability.ipynb #2d693178
 def refit(fitted: FittedTopics, k: int, engine: Engine, vectors: Matrix | None) -> FittedTopics:
     """Up to k topics of other documents, and their embeddings, with the settings of `fitted`."""
     asked, rng = fitted.settings, np.random.default_rng(0)
@@ -94,7 +94,15 @@ def refit(fitted: FittedTopics, k: int, engine: Engine, vectors: Matrix | None) 
     )
     try:
         return fit_keywords(
-            engine, k, model, vectors, method, asked.get("refine", True), rng, marks=marks
+            engine,
+            k,
+            model,
+            vectors,
+            method,
+            asked.get("refine", True),
+            rng,
+            marks=marks,
+            sources=fitted.view.sources if fitted.view else (),
         )
     except TooManyTopics as error:
         return refit(fitted, max(1, min(error.limit, k - 1)), engine, vectors)

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['heaviest_first', 'fit_engine', 'fit_keywords', 'corpus_for', 'fit_topics']
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #345fc8ce
+# %% ../../nbs/fitting/15_pipeline.ipynb #be934fcd
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import issparse
 
 from ..corpus.corpus import Corpus
-from ..corpus.embeddings import choose_sources, training_vectors
+from ..corpus.embeddings import Sources, choose_sources, training_vectors
 from ..corpus.inputs import as_corpus
 from ..corpus.large import LargeCorpus
 from ..decompositions.whitening import TooManyTopics
@@ -40,6 +40,7 @@ from ..models.model import Estimate, Model
 from ..models.names import named_model
 from ..models.view import VECTORS, WithView
 from ..moments.operators import TooShort
+from ..text.encoders import STATIC
 from ..text.keywords import CodeFrame, as_code_frame, with_keywords
 from ..text.settings import TextSettings
 
@@ -56,7 +57,7 @@ def _start(
             return model, start
     return start_by_method(engine, k, model, method, rng)
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #bbdb8873
+# %% ../../nbs/fitting/15_pipeline.ipynb #974c3322
 def heaviest_first(fitted: FittedTopics, fixed: int = 0) -> FittedTopics:
     """The topics by descending weight, but for the first few, which are `fixed`."""
     rest = fixed + np.argsort(-fitted.weights[fixed:], kind="stable")
@@ -72,8 +73,10 @@ def fit_engine(
     refine: bool,
     rng: np.random.Generator,
     progress: Progress = silent,
+    *,
+    sources: Sources = (),
 ) -> FittedTopics:
-    """k topics of the documents in `engine`, whose embeddings are `vectors`, the heaviest first."""
+    """k topics of the documents in `engine`, the heaviest first. `sources` made their `vectors`."""
     check_data(engine, k)
     check_memory(engine, k, decomposes=method != "auto")
     progress("moments", 0, None)
@@ -81,7 +84,8 @@ def fit_engine(
     if vectors is not None:
         engine.attach(VECTORS, vectors)
         landmarks = find_landmarks(engine, k)
-        led = start_from_view(engine, landmarks, k, rng) if method == "auto" else None
+        static = [name for name, _ in sources] == [STATIC]
+        led = start_from_view(engine, landmarks, k, rng, static) if method == "auto" else None
     if led:
         view, estimate = led
         model = WithView(model, view).ready(engine, (nearest_topic, view), estimate.weights)
@@ -95,7 +99,7 @@ def fit_engine(
         model, estimate = run_em(engine, model, estimate, progress)
     return heaviest_first(as_fitted_topics(engine, model, estimate))
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #ffddc381
+# %% ../../nbs/fitting/15_pipeline.ipynb #e69baf00
 def fit_keywords(
     engine: Engine,
     k: int,
@@ -108,6 +112,7 @@ def fit_keywords(
     *,
     marks: Matrix,
     exact: bool = True,
+    sources: Sources = (),
 ) -> FittedTopics:
     """As `fit_engine`, with a topic for each column of `marks` first.
 
@@ -115,11 +120,13 @@ def fit_keywords(
     """
     m, present = marks.shape[1], keyword_documents(engine, marks) > 0
     if not present.any():
-        return fit_engine(engine, k, model, vectors, method, refine, rng, progress)
+        return fit_engine(engine, k, model, vectors, method, refine, rng, progress, sources=sources)
     found, n_free, marks = None, max(k - m, 0) if exact else None, marks[:, present]
     if n_free != 0:
         size = k if n_free is None else n_free + marks.shape[1]
-        found = fit_engine(engine, size, model, vectors, method, refine, rng, progress)
+        found = fit_engine(
+            engine, size, model, vectors, method, refine, rng, progress, sources=sources
+        )
     check_memory(engine, m + (k if n_free is None else n_free), decomposes=False)
     start = start_from_keywords(engine, marks, found, n_free)
     n_free = start.n_topics - marks.shape[1]
@@ -171,7 +178,7 @@ def _named(fitted: FittedTopics, frame: CodeFrame) -> FittedTopics:
     keywords = [*frame.values(), *([] for _ in range(n_free))]
     return replace(fitted, names=[*frame, *[""] * n_free], keywords=keywords, settings=settings)
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #c6490a50
+# %% ../../nbs/fitting/15_pipeline.ipynb #91b676a7
 def fit_topics(
     data: Any,
     n_topics: int | str,
@@ -221,7 +228,17 @@ def fit_topics(
         fit: Callable[..., FittedTopics] = fit_engine
         if marks is not None:
             fit = partial(fit_keywords, marks=marks, exact=asked["n_topics"] != "auto")
-        fitted = fit(engine, int(n_topics), words, vectors, method, refine, rng, progress)
+        fitted = fit(
+            engine,
+            int(n_topics),
+            words,
+            vectors,
+            method,
+            refine,
+            rng,
+            progress,
+            sources=sources or (),
+        )
     if embeddings is not None:
         settings["embeddings"] = os.fspath(embeddings)
     fitted = replace(

@@ -4,7 +4,7 @@
 __all__ = ['POWER_STEPS', 'ROUNDS', 'LANDMARKS', 'LANDMARKS_PER_TOPIC', 'CENTRING', 'whitened_scores', 'nearest', 'averaged',
            'Landmarks', 'find_landmarks', 'blank_view', 'nearest_topic', 'start_from_view']
 
-# %% ../../nbs/fitting/07_view_start.ipynb #1ac809ec
+# %% ../../nbs/fitting/07_view_start.ipynb #e3f257a4
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +14,13 @@ from scipy.sparse import csr_array
 from ..decompositions.lanczos import leading_eigenpairs
 from ..decompositions.orthogonal_power import guess_axes, iterate, polar
 from ..engine.blocks import Block, Engine, Sums, like, to_numpy
+from ..decompositions.whitening import TooManyTopics
+from ..engine.memory import MemoryEngine
+from .em import softened
+from .start import find_start
 from ..mixture.model import Indices, Matrix, normalised
+from ..models.single import SingleTopic
+from ..moments.operators import TooShort
 from ..models.model import Estimate, m_step
 from ..models.view import VECTORS, View, cosines
 from ..text.encoders import unit_rows
@@ -102,9 +108,9 @@ def blank_view(landmarks: Landmarks, k: int) -> View:
     )
     return View(centre, np.zeros((k, len(centre))), 0.0)
 
-# %% ../../nbs/fitting/07_view_start.ipynb #ce344b57
-def _agrees_with_words(engine: Engine, rows: Indices, directions: Matrix) -> bool:
-    counts = engine.take(ascending := np.sort(rows))[0][np.searchsorted(ascending, rows)].sqrt()
+# %% ../../nbs/fitting/07_view_start.ipynb #68a74b68
+def _agrees_with_words(counts: csr_array, directions: Matrix) -> bool:
+    counts = counts.sqrt()
     words = csr_array(counts / np.sqrt((counts * counts).sum(axis=1))[:, None], dtype=np.float32)
     by_words, by_view = (words[:300] @ words.T).toarray(), directions[:300] @ directions.T
     np.fill_diagonal(by_words, 0)
@@ -113,7 +119,26 @@ def _agrees_with_words(engine: Engine, rows: Indices, directions: Matrix) -> boo
     found = np.take_along_axis(by_words, by_view.argmax(axis=1)[:, None], axis=1).mean()
     return bool(found - chance >= (best - chance) / 4)
 
-# %% ../../nbs/fitting/07_view_start.ipynb #f0c57b53
+# %% ../../nbs/fitting/07_view_start.ipynb #ff940e04
+def _information(counts: csr_array, groups: Indices) -> float:
+    joint = counts.T @ np.eye(groups.max() + 1, dtype=np.float32)[groups] / counts.sum() + 1e-15
+    return float((joint * np.log(joint / np.outer(joint.sum(axis=1), joint.sum(axis=0)))).sum())
+
+
+def _misses_words(counts: csr_array, groups: Indices, k: int, rng: np.random.Generator) -> bool:
+    sample = MemoryEngine(counts, n_jobs=1)
+    try:
+        model, start = find_start(sample, k, SingleTopic(), rng)
+    except (TooManyTopics, TooShort):
+        return False
+    own = np.concatenate(list(sample.map(*model.reader(sample, softened(sample, start)))))
+    shuffled = np.random.default_rng(0).permutation(groups)  # what any grouping tells by chance
+    chance, by_view, by_words = (
+        _information(counts, z) for z in (shuffled, groups, own.argmax(axis=1))
+    )
+    return by_view - chance < (by_words - chance) / 2
+
+# %% ../../nbs/fitting/07_view_start.ipynb #8a3816a3
 def nearest_topic(block: Block, view: View) -> Matrix:
     """Shares of 1 for the topic that each document's embedding is closest to, shape (n, k)."""
     closest = to_numpy(cosines(block, view, leave_out=False)).argmax(axis=1)
@@ -126,14 +151,21 @@ def _group_words(block: Block, view: View) -> Sums:
 
 
 def start_from_view(
-    engine: Engine, landmarks: Landmarks, k: int, rng: np.random.Generator
+    engine: Engine, landmarks: Landmarks, k: int, rng: np.random.Generator, static: bool = False
 ) -> tuple[View, Estimate] | None:
     """k topics from the embeddings that the blocks hold, or None if these are not fit to lead."""
     view = blank_view(landmarks, k)
     directions = view.directions(landmarks.vectors)
-    if not 1 < k < len(directions) or not _agrees_with_words(engine, landmarks.rows, directions):
+    if not 1 < k < len(directions):
+        return None
+    words = engine.take(ascending := np.sort(landmarks.rows))[0][
+        np.searchsorted(ascending, landmarks.rows)
+    ]
+    if not _agrees_with_words(words, directions):
         return None
     if (scores := whitened_scores(averaged(directions, k), k, rng)) is None:
+        return None
+    if static and _misses_words(words, scores.argmax(axis=1), k, rng):
         return None
     groups = np.eye(k, dtype=np.float32)[scores.argmax(axis=1)]
     groups[scores.argmax(axis=0), np.arange(k)] = 1  # no axis goes without a document

@@ -242,7 +242,9 @@ def test_the_command_repeats_the_choices_of_the_report():
     assert code_of(render_report(model, corpus, **options)) == (
         "momlit fit a.csv --stem --title /r/maps --chart 'my ward' --month-first --assess"
     )
-    assert code_of(render_report(model, corpus, columns=[])).endswith("--stem --no-charts")
+    assert code_of(render_report(model, corpus, columns=[])).endswith(
+        "--stem --no-charts --no-check"
+    )
 
 
 def test_repeated_text_is_quoted_only_beside_excerpts():

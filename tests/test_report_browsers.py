@@ -486,7 +486,9 @@ def test_titles_are_whole_and_name_each_view(page):
     titles = [page.visit(view) or page.driver.title for view in VIEWS]
     assert len(set(titles)) == len(VIEWS) and all("/r/maps in May" in title for title in titles)
     assert page.text("h1") == "/r/maps in May"
-    assert page.text("pre").endswith("--title '/r/maps in May' --chart year --chart ward")
+    assert page.text("pre").endswith(
+        "--title '/r/maps in May' --chart year --chart ward --no-check"
+    )
 
 
 # Odd input

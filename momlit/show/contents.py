@@ -77,8 +77,8 @@ def topic_entries(fitted: FittedTopics) -> list[dict[str, Any]]:
         for j, label in enumerate(labels(fitted))
     ]
 
-# %% ../../nbs/show/04_contents.ipynb #6d5d5f2d
-AT_A_GLANCE = 12
+# %% ../../nbs/show/04_contents.ipynb #a76ae79e
+AT_A_GLANCE = 15
 
 
 def theme_entries(

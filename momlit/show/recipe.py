@@ -36,7 +36,7 @@ def _text_settings(text: Mapping[str, Any]) -> dict[str, str]:
     counted = {key: f"{len(text[key]):,}" for key in ("stop_words", "phrases") if key in text}
     return _plain_settings(shown | counted)
 
-# %% ../../nbs/show/04_recipe.ipynb #dc0c0920
+# %% ../../nbs/show/04_recipe.ipynb #d2f4c74f
 _SWITCHES = {"excerpts": ("--no-excerpts", ""), "day_first": ("--month-first", "--day-first")}
 
 
@@ -53,7 +53,7 @@ def _command(of_fit: str, choices: Mapping[str, Any]) -> str:
     options += [part for name in choices.get("columns", ()) for part in ("--chart", name)]
     options += ["--no-charts"] * (choices.get("columns") == [])
     options += [flags[bool(choices[key])] for key, flags in _SWITCHES.items() if key in choices]
-    options += ["--assess"] * bool(choices.get("assess"))
+    options += [f"--{key.replace('_', '-')}" for key in ("assess", "no_check") if choices.get(key)]
     shown = of_fit if choices.get("excerpts", True) else _discreet(of_fit)
     return f"{shown} {shlex.join(filter(None, options))}".strip()
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SCRIPTS', 'SAMPLE_SIZE', 'MAX_TREND_POINTS', 'with_choices', 'render_report', 'write_report']
 
-# %% ../../nbs/show/05_report.ipynb #a9f62bd9
+# %% ../../nbs/show/05_report.ipynb #aceed5f2
 import hashlib
 import warnings
 from base64 import b64encode
@@ -24,7 +24,8 @@ from ..corpus.corpus import Corpus
 from ..corpus.large import sample_corpus
 from ..evaluation.inputs import as_fitted, distinct_words, over_words_of, with_shares
 from ..evaluation.masking import mask_contacts
-from ..evaluation.table import Table, format_cell
+from ..evaluation.stability import saved_marks
+from ..evaluation.table import format_cell
 from ..analysis.trends import document_weights
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import leading_topics
@@ -147,7 +148,7 @@ def _gather(
         "n_empty": int((~known).sum()),
     }
 
-# %% ../../nbs/show/05_report.ipynb #e3d9183f
+# %% ../../nbs/show/05_report.ipynb #4c8f0046
 def render_report(
     model: Any,
     corpus: Any,
@@ -186,8 +187,7 @@ def render_report(
     if others and offer:
         offer(list(others))
     contents, warning = _gather(fitted, corpus, shares, excerpts, charted, others), None
-    if stability is None and "stability" in fitted.settings:
-        stability = Table(fitted.settings["stability"])
+    stability = saved_marks(fitted) if stability is None else stability
     if stability is not None:
         rows, warning = stability_entries(stability, fitted.n_topics)
         for topic, row in zip(contents["topics"], rows, strict=True):
@@ -196,6 +196,7 @@ def render_report(
     for theme in themes:
         for j in theme["topics"]:
             contents["topics"][j]["hue"] = theme["hue"]
+    check = {"assess": "weight_low" in contents["topics"][0], "no_check": stability is None}
     page = _template().render(
         **contents,
         title=without_folders(choices.get("title", "")),
@@ -210,9 +211,7 @@ def render_report(
         warning=warning,
         themes=themes,
         handling=handling_entry(fitted, summary, excerpts),
-        settings=settings_entry(
-            fitted, choices | {"assess": "weight_low" in contents["topics"][0]}
-        ),
+        settings=settings_entry(fitted, choices | check),
     )
     return page.encode(errors="replace").decode()  # half a surrogate pair has no UTF-8
 

@@ -237,8 +237,9 @@ def test_the_command_line_does_what_python_does(tmp_path, monkeypatch, capsys):
     assert momlit.load("plain").fitted_.view is None
 
 
-def test_static_vectors_do_not_hide_what_the_words_plainly_show():
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("seed", range(5, 9))
+def test_static_vectors_do_not_hide_what_the_words_plainly_show(seed):
+    rng = np.random.default_rng(seed)
     people = ["adviser", "tutor", "staff", "receptionist"]
     praise = ["patient", "friendly", "helpful", "polite", "clear"]
     denied = rng.integers(2, size=200)

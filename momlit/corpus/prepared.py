@@ -4,12 +4,12 @@
 __all__ = ['MANIFEST', 'FORMAT', 'VERSION', 'FILE_ENTRIES', 'drafting', 'write_manifest', 'open_prepared', 'check_shared',
            'prepared_folder', 'read_prepared', 'write_corpus']
 
-# %% ../../nbs/corpus/12_prepared.ipynb #27353de5
+# %% ../../nbs/corpus/12_prepared.ipynb #07d9345b
 import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
@@ -27,7 +27,7 @@ from .shards import CountShard, read_table, shard_path, text_column, write_table
 from .summary import Summary
 from ..engine.count_blocks import CountFile, checksum_of, reading, verify
 from ..engine.parts import Size
-from ..files.atomic import FilePath, replacing
+from ..files.atomic import FilePath, replacing, scratch_folder
 from ..text.settings import TextSettings
 
 # %% ../../nbs/corpus/12_prepared.ipynb #dab19a37
@@ -149,7 +149,7 @@ def _plausible(counts: Any, summary: Summary) -> bool:
     total = counts.data.sum(dtype=np.int64)
     return bool(counts.has_canonical_format and counts.data.all() and total == summary.tokens_kept)
 
-# %% ../../nbs/corpus/12_prepared.ipynb #22cddf76
+# %% ../../nbs/corpus/12_prepared.ipynb #18ce0228
 def open_prepared(path: FilePath, client: Any = None) -> LargeCorpus:
     """The corpus in a prepared folder. With a Dask `client`, its workers will fit it."""
     folder = Path(path).resolve()
@@ -162,7 +162,9 @@ def open_prepared(path: FilePath, client: Any = None) -> LargeCorpus:
         checksums = [manifest["checksums"].get(path.name) for path in paths]
         if words is not None and list(map(type, words)) != [str] * shared["words"]:
             raise ValueError("the vocabulary does not match the counts")
-        here = os.access(folder, os.W_OK) and "TMPDIR" not in os.environ
+        here = False  # a real attempt, since on Windows `os.access` ignores a folder's permissions
+        with suppress(OSError), scratch_folder(folder):
+            here = "TMPDIR" not in os.environ
         store = Store(
             counts,
             tables,

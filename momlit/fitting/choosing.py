@@ -4,7 +4,7 @@
 __all__ = ['MOST_WORDS', 'FOLDS', 'MOST_FOLDS', 'TOKENS_FOR_K', 'TOKENS_FOR_MODEL', 'MARGIN', 'HEAD_START', 'CLOSE', 'trimmed',
            'folds_within', 'choose']
 
-# %% ../../nbs/fitting/12_choosing.ipynb #ec2abfd6
+# %% ../../nbs/fitting/12_choosing.ipynb #e400e4d8
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from ..engine.threads import in_threads, serial_blas
 from .folds import Sample, Sampler
 from .held_out import model_gains
 from momlit.fitting.spectrum import (
+    MOST_TOPICS,
     SIGNIFICANT,
     about_as_good,
     measure,
@@ -97,7 +98,7 @@ def _choose_model(
     gains = {"lda": lda, "single": single}
     return {"model": "lda" if lead > 0 else "single", "models": gains, "close": close}, reason
 
-# %% ../../nbs/fitting/12_choosing.ipynb #27664e00
+# %% ../../nbs/fitting/12_choosing.ipynb #3c5eb2f7
 def choose(
     engine: Engine,
     n_topics: int | str = "auto",
@@ -125,7 +126,7 @@ def choose(
         progress("choosing", 1, 2)
         k = evidence["n_topics"]
         if model == "auto" and k > 1 and (folds := folds_within(sampler, TOKENS_FOR_MODEL)):
-            found, reason = _choose_model(folds, k, threads)
+            found, reason = _choose_model(folds, min(k, MOST_TOPICS), threads)
             evidence, reasons = evidence | found, [*reasons, reason]
     reason = " ".join(reasons) or "There is too little to compare one fit with another."
     return k, evidence["model"], evidence | {"reason": reason}

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['heaviest_first', 'fit_engine', 'fit_keywords', 'corpus_for', 'fit_topics']
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #be934fcd
+# %% ../../nbs/fitting/15_pipeline.ipynb #3902ea5a
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +22,7 @@ from ..corpus.large import LargeCorpus
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine, Progress, silent
 from ..engine.choice import check_device, open_engine
+from ..engine.resources import device_memory
 from ..engine.threads import serial_blas
 from .checks import check_data, check_memory, check_request
 from .choosing import choose
@@ -178,7 +179,8 @@ def _named(fitted: FittedTopics, frame: CodeFrame) -> FittedTopics:
     keywords = [*frame.values(), *([] for _ in range(n_free))]
     return replace(fitted, names=[*frame, *[""] * n_free], keywords=keywords, settings=settings)
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #91b676a7
+# %% ../../nbs/fitting/15_pipeline.ipynb #0e9d7ac6
+@device_memory()
 def fit_topics(
     data: Any,
     n_topics: int | str,

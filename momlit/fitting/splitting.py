@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['SPLIT_TOKENS', 'split_engine', 'split_topic', 'split_alike']
 
-# %% ../../nbs/fitting/18_splitting.ipynb #b5fa317c
+# %% ../../nbs/fitting/18_splitting.ipynb #09770b7e
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -19,6 +19,7 @@ from ..corpus.inputs import as_corpus
 from ..decompositions.whitening import TooManyTopics
 from ..engine.blocks import Engine, sample_rows
 from ..engine.choice import open_engine
+from ..engine.resources import device_memory
 from ..engine.threads import serial_blas
 from .editing import edited, edits_of, mention
 from .fitted import FittedTopics
@@ -100,7 +101,7 @@ def _with_parts(
     )
     return edited(fitted, edits, names, f"Split {mention(fitted, [j])} into {into}.")
 
-# %% ../../nbs/fitting/18_splitting.ipynb #4dd85185
+# %% ../../nbs/fitting/18_splitting.ipynb #a0b4522a
 def split_engine(
     fitted: FittedTopics, j: int, into: int, engine: Engine, vectors: Matrix | None
 ) -> FittedTopics:
@@ -121,6 +122,7 @@ def split_engine(
     return _with_parts(fitted, j, _divided(fitted.topics[j], small), small.weights, sums)
 
 
+@device_memory()
 def split_topic(
     fitted: FittedTopics,
     topic: int | str,

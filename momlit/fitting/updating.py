@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['grown_corpus', 'carried_over', 'update_topics']
 
-# %% ../../nbs/fitting/16_updating.ipynb #b9df8b61
+# %% ../../nbs/fitting/16_updating.ipynb #fecedd99
 import warnings
 from dataclasses import replace
 from numbers import Integral
@@ -20,6 +20,7 @@ from ..text.settings import TextSettings, folded, keys_of
 from ..text.words import GAP
 from ..engine.blocks import Engine, Progress, silent
 from ..engine.choice import open_engine
+from ..engine.resources import device_memory
 from ..engine.threads import serial_blas
 from .checks import check_data
 from .editing import MEASURED, edits_of
@@ -101,13 +102,13 @@ def _with_new_themes(old: Mixture, found: FittedTopics) -> Mixture:
     weights = np.concatenate([old.weights, found.weights[chosen]])
     return Mixture(np.vstack([old.topics, candidates[chosen]]), normalised(weights))
 
-# %% ../../nbs/fitting/16_updating.ipynb #8d2fc247
+# %% ../../nbs/fitting/16_updating.ipynb #eccddf7b
 def _drift(old: Matrix, new: Matrix, weights: Vector) -> Vector:
     drift = total_variation(old, new[: len(old)]) * (weights > 0)
     if changed := np.flatnonzero(drift > 0.5).tolist():
         warnings.warn(
             f"The update changed more than half of these topics' words: {changed}. Read them again. "
-            "If the new documents bring new themes, make room for them with n_new.",
+            "If the new documents bring new themes, make room for them with n_new, or --new-topics.",
             stacklevel=3,
         )
     return drift
@@ -185,7 +186,8 @@ def _edited_alike(found: FittedTopics, fitted: FittedTopics, n_new: int) -> Fitt
         replace(edits_of(found), owners=owners, kinds=kinds, history=old.history), names
     )
 
-# %% ../../nbs/fitting/16_updating.ipynb #3f4c9040
+# %% ../../nbs/fitting/16_updating.ipynb #ed652c7f
+@device_memory()
 def update_topics(
     fitted: FittedTopics,
     data: Any,

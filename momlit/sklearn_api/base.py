@@ -76,13 +76,12 @@ class _Protocol(Results, BaseEstimator):
         """The names of `transform`'s columns: "topic_0" and so on."""
         return np.array([f"topic_{j}" for j in range(self.n_components_)], dtype=object)
 
-# %% ../../nbs/sklearn_api/04_base.ipynb #3c58d96a
+# %% ../../nbs/sklearn_api/04_base.ipynb #1cde570c
 class Estimator(TransformerMixin, _Protocol):
     """What `TopicModel`, `LDA` and `SingleTopicModel` share."""
 
     model: str
 
-    @device_memory()
     def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Find the topics of a corpus, texts, lists of tokens, a frame, or counts of shape (n, d).
 
@@ -153,7 +152,6 @@ class Estimator(TransformerMixin, _Protocol):
         """exp(-`score`): among how many words the model hesitates. Lower is better."""
         return float(np.exp(-self.score(X)))
 
-    @device_memory()
     def update(self, X: Any, n_new: int = 0, sample_weight: ArrayLike | None = None) -> Self:
         """Refit on a grown corpus (old documents and new), keeping topic numbers and names.
 

@@ -3,7 +3,7 @@
 # %% auto #0
 __all__ = ['Results']
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #eb0a1a67
+# %% ../../nbs/sklearn_api/03_results.ipynb #624bc7b4
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
@@ -17,7 +17,6 @@ from ..analysis.search import search
 from ..analysis.themes import themes
 from ..evaluation.stability import saved_marks
 from ..corpus.corpus import Corpus
-from ..engine.resources import device_memory
 from ..analysis import correlations, effects, trends, wording
 from ..evaluation import meaning
 from ..evaluation.documents import topic_documents
@@ -104,7 +103,7 @@ class _Attributes:
         """Why `n_components="auto"` chose this k: see its "reason", or `plot_evidence`."""
         return self._fitted.settings.get("evidence")
 
-# %% ../../nbs/sklearn_api/03_results.ipynb #61ed1096
+# %% ../../nbs/sklearn_api/03_results.ipynb #cee41933
 class Results(_Attributes):
     """What can be asked of a fitted model."""
 
@@ -185,7 +184,6 @@ class Results(_Attributes):
         self.fitted_ = merge_topics(self._fitted, topics, name)
         return self
 
-    @device_memory()
     def split(self, topic: int | str, documents: Any, into: int = 2, **options: Any) -> Self:
         """Divide a topic's share among parts that are learnt from `documents`. No other share changes.
 

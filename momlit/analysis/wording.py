@@ -21,7 +21,7 @@ from ..fitting.fitted import FittedTopics, top_indices
 from ..fitting.inference import infer
 from ..mixture.model import Indices, Matrix, Vector, normalised
 
-# %% ../../nbs/analysis/09_wording.ipynb #e52d46f7
+# %% ../../nbs/analysis/09_wording.ipynb #997cb75a
 def _sums(fitted: FittedTopics, counts: csr_array, weights: Vector, words: Indices) -> Matrix:
     """Σ n_ijr, n_ij, n_ijr², n_ijr n_ij and n_ij² for each topic's `words`: shape (5, k, m)."""
     shares, topics = infer(fitted, open_engine(counts)), fitted.topics
@@ -31,13 +31,12 @@ def _sums(fitted: FittedTopics, counts: csr_array, weights: Vector, words: Indic
     )
     ratios = counts.data * weights[owners] / np.maximum(chances, 1e-30)
     scaled = csr_array((ratios, counts.indices, counts.indptr), counts.shape)
-    totals, by_word = shares * (scaled @ topics.T), scaled.tocsc()
-    sums = np.empty((5, *words.shape))
-    for j, (own, theta, total) in enumerate(zip(words, shares.T, totals.T, strict=True)):
-        part, a = by_word[:, own], topics[j, own]
-        sums[0, j], sums[1, j] = theta @ part * a, total.sum()
-        sums[2, j] = theta**2 @ part.power(2) * a**2
-        sums[3, j], sums[4, j] = (theta * total) @ part * a, total @ total
+    totals, sums = shares * (scaled @ topics.T), np.empty((5, *words.shape))
+    own = words, np.arange(len(words))[:, None]
+    a = topics.T[own]
+    sums[0], sums[1] = (scaled.T @ shares)[own] * a, totals.sum(axis=0)[:, None]
+    sums[2] = (scaled.power(2).T @ shares**2)[own] * a**2
+    sums[3], sums[4] = (scaled.T @ (shares * totals))[own] * a, (totals**2).sum(axis=0)[:, None]
     return sums
 
 # %% ../../nbs/analysis/09_wording.ipynb #ab1ba50f

@@ -140,7 +140,7 @@ def test_tiny_random_corpora_give_few_topics():
 def test_the_choice_repeats_and_leaves_the_counts_alone():
     counts = planted(6, 200, 3000, 40, 0.5)
     before = counts.copy()
-    one, again, threaded = (choose(MemoryEngine(counts, n_jobs=jobs)) for jobs in (1, 1, 2))
+    one, again, threaded = (choose(MemoryEngine(counts), n_jobs=jobs) for jobs in (1, 1, 2))
     assert one == again and one[:2] == threaded[:2]
     assert json.loads(json.dumps(one[2])) == one[2]
     assert (counts != before).nnz == 0

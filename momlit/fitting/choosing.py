@@ -4,14 +4,14 @@
 __all__ = ['MOST_WORDS', 'FOLDS', 'MOST_FOLDS', 'TOKENS_FOR_K', 'TOKENS_FOR_MODEL', 'MARGIN', 'HEAD_START', 'CLOSE', 'trimmed',
            'folds_within', 'choose']
 
-# %% ../../nbs/fitting/12_choosing.ipynb #e400e4d8
+# %% ../../nbs/fitting/12_choosing.ipynb #0032a772
 from typing import Any
 
 import numpy as np
 
 from ..corpus.corpus import Corpus
 from ..engine.blocks import Engine, Progress, silent
-from ..engine.threads import in_threads, serial_blas
+from ..engine.threads import count_threads, in_threads, serial_blas
 from .folds import Sample, Sampler
 from .held_out import model_gains
 from momlit.fitting.spectrum import (
@@ -51,12 +51,14 @@ def folds_within(sampler: Sampler, tokens: int) -> list[tuple[Sample, Sample]]:
     folds = (samples[n // FOLDS].cut(n % FOLDS, FOLDS) for n in range(count))
     return [fold for fold in folds if min(len(part.places) for part in fold) >= 2]
 
-# %% ../../nbs/fitting/12_choosing.ipynb #e84a0feb
+# %% ../../nbs/fitting/12_choosing.ipynb #97b8ffc0
 TOKENS_FOR_K = 2_000_000
 
 
 def _choose_k(folds: list[tuple[Sample, Sample]], threads: int) -> tuple[dict[str, Any], str]:
-    spectrum = pooled(in_threads(lambda fold: measure(*fold), folds, threads), FOLDS)
+    spectrum = pooled(
+        in_threads(lambda fold: measure(*fold, -(-threads // len(folds))), folds, threads), FOLDS
+    )
     rank = rank_at_gap(spectrum)
     k = rank or supported_detail(spectrum)
     low, high = (k, k) if rank or k == 1 else about_as_good(spectrum, k)
@@ -75,14 +77,16 @@ def _choose_k(folds: list[tuple[Sample, Sample]], threads: int) -> tuple[dict[st
     rule = "spectrum" if rank else "detail"
     return {"n_topics": k, "range": [low, high], "rule": rule, "spectrum": lists}, reason
 
-# %% ../../nbs/fitting/12_choosing.ipynb #c682859b
+# %% ../../nbs/fitting/12_choosing.ipynb #aefe699b
 TOKENS_FOR_MODEL, MARGIN, HEAD_START, CLOSE = 500_000, 0.03, 0.005, 0.05
 
 
 def _choose_model(
     folds: list[tuple[Sample, Sample]], k: int, threads: int
 ) -> tuple[dict[str, Any], str]:
-    found = list(in_threads(lambda fold: model_gains(*fold, k), folds, threads))
+    found = list(
+        in_threads(lambda fold: model_gains(*fold, k, -(-threads // len(folds))), folds, threads)
+    )
     lda, single = (float(np.mean([gains[name] for gains in found])) for name in ("lda", "single"))
     lead = (lda + HEAD_START - single) / (max(lda, single, 0) + HEAD_START) - MARGIN
     close = abs(lead) < CLOSE or abs(lda - single) < HEAD_START
@@ -98,13 +102,14 @@ def _choose_model(
     gains = {"lda": lda, "single": single}
     return {"model": "lda" if lead > 0 else "single", "models": gains, "close": close}, reason
 
-# %% ../../nbs/fitting/12_choosing.ipynb #3c5eb2f7
+# %% ../../nbs/fitting/12_choosing.ipynb #5ef1ae5c
 def choose(
     engine: Engine,
     n_topics: int | str = "auto",
     model: str = "auto",
     *,
     corpus: Corpus | None = None,
+    n_jobs: int | None = 1,
     progress: Progress = silent,
 ) -> tuple[int, str, dict[str, Any]]:
     """Settle whichever of `n_topics` and `model` is "auto". Returns both, and the evidence.
@@ -118,7 +123,7 @@ def choose(
         "model": "lda" if model == "auto" else model,
         "rule": "detail" if n_topics == "auto" else "given",
     }
-    sampler, reasons, threads = Sampler(engine, corpus), [], engine.threads
+    sampler, reasons, threads = Sampler(engine, corpus), [], count_threads(n_jobs)
     with serial_blas():
         if n_topics == "auto" and (folds := folds_within(sampler, TOKENS_FOR_K)):
             found, reason = _choose_k(folds, threads)

@@ -42,7 +42,7 @@ def hedged_logs(ratios: Vector, mass: Vector) -> Vector:
         trust = min(float(mass @ (trust * ratios / (trust * ratios + 1 - trust))), 1 - 1e-6)
     return np.asarray(np.log(trust * ratios + 1 - trust))
 
-# %% ../../nbs/fitting/11_held_out.ipynb #94364ee9
+# %% ../../nbs/fitting/11_held_out.ipynb #c672f8c6
 def dealt_in_turn(counts: csr_array) -> tuple[csr_array, csr_array]:
     """Every second token of each row, and the others."""
     half, totals = counts.copy(), np.append(0, counts.data.cumsum(dtype=np.float64))
@@ -52,15 +52,15 @@ def dealt_in_turn(counts: csr_array) -> tuple[csr_array, csr_array]:
     return half, counts - half
 
 
-def model_gains(training: Sample, held_out: Sample, k: int) -> dict[str, float]:
+def model_gains(training: Sample, held_out: Sample, k: int, threads: int = 1) -> dict[str, float]:
     """Each model's gain with k topics, or with as many as the whitening allows."""
-    engine = MemoryEngine(training.counts, training.weights, n_jobs=1)
+    engine = MemoryEngine(training.counts, training.weights, threads)
     moments, bursts, gains = StartMoments(engine), engine.statistics.bursts, {}
     scale = word_scale(moments.first * bursts)
     whitening = whiten_up_to(moments, k, scale, np.random.default_rng(0), tolerance=0.1)
     one, other = dealt_in_turn(held_out.counts)
     observed, scored = (
-        MemoryEngine(vstack([one, other]), n_jobs=1),
+        MemoryEngine(vstack([one, other]), n_jobs=threads),
         vstack([other, one], format="csr"),
     )
     mass = (

@@ -179,7 +179,7 @@ def _named(fitted: FittedTopics, frame: CodeFrame) -> FittedTopics:
     keywords = [*frame.values(), *([] for _ in range(n_free))]
     return replace(fitted, names=[*frame, *[""] * n_free], keywords=keywords, settings=settings)
 
-# %% ../../nbs/fitting/15_pipeline.ipynb #0e9d7ac6
+# %% ../../nbs/fitting/15_pipeline.ipynb #4064864a
 @device_memory()
 def fit_topics(
     data: Any,
@@ -221,7 +221,7 @@ def fit_topics(
         model = Lda.name if model == "auto" and alpha0 != "auto" else model
         if "auto" in (n_topics, model):
             n_topics, model, settings["evidence"] = choose(
-                engine, n_topics, model, corpus=corpus, progress=progress
+                engine, n_topics, model, corpus=corpus, n_jobs=n_jobs, progress=progress
             )
         vectors = None
         if corpus is not None and sources is not None:

@@ -19,7 +19,7 @@ from ..mixture.model import Matrix, Vector
 from ..moments.operators import CountMoments
 from ..moments.weighting import document_weights
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #41bd2391
+# %% ../../nbs/fitting/10_spectrum.ipynb #53860e66
 ESTIMATOR, MOST_TOPICS = "token-weighted", 128
 
 
@@ -27,9 +27,9 @@ class _Pairs(CountMoments):
     needs_triples = False
 
 
-def presence(sample: Sample) -> Engine:
+def presence(sample: Sample, threads: int = 1) -> Engine:
     """The distinct documents of a sample, with each of their words once."""
-    return MemoryEngine(sample.counts.sign(), sample.weights / sample.copies, n_jobs=1)
+    return MemoryEngine(sample.counts.sign(), sample.weights / sample.copies, threads)
 
 
 def directions(training: Engine) -> tuple[Vector, Matrix]:
@@ -41,7 +41,7 @@ def directions(training: Engine) -> tuple[Vector, Matrix]:
         scale,
         width,
         np.random.default_rng(0),
-        1,
+        training.threads,
         0.3,
     )
     return values, scale * vectors
@@ -74,7 +74,7 @@ def new_parts(products: Matrix, errors: Vector) -> Vector:
             rest -= np.outer(rest[j], rest[j]) / parts[j]
     return parts
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #9148456e
+# %% ../../nbs/fitting/10_spectrum.ipynb #b9323f6d
 class Spectrum(NamedTuple):
     """The leading directions of M2 in some documents, and what other documents say of them."""
 
@@ -85,11 +85,13 @@ class Spectrum(NamedTuple):
     part_errors: Vector
 
 
-def measure(training: Sample, held_out: Sample) -> Spectrum:
+def measure(training: Sample, held_out: Sample, threads: int = 1) -> Spectrum:
     """The spectrum of one fold."""
-    values, scores = directions(presence(training))
-    strengths, errors = replicate(presence(held_out), scores)
-    learnt, tested = (MemoryEngine(part.counts, part.weights, 1) for part in (training, held_out))
+    values, scores = directions(presence(training, threads))
+    strengths, errors = replicate(presence(held_out, threads), scores)
+    learnt, tested = (
+        MemoryEngine(part.counts, part.weights, threads) for part in (training, held_out)
+    )
     turned = scores @ np.linalg.eigh(replicate(learnt, scores)[0])[1][:, ::-1].astype(np.float32)
     products, noise = replicate(tested, turned)
     noise += 1e-6 * abs(products[0, 0]) + 1e-30  # float32 rounding

@@ -188,7 +188,9 @@ def test_the_command_line_takes_a_scheduler(client, cluster, tmp_path, monkeypat
     assert run(["apply", "here", "texts.txt", "-o", "shares.csv", *there]) == 0
     assert sorted(os.listdir()) == ["here", "shares.csv", "texts.txt", "there"]
     for file in "there/documents.csv", "shares.csv":
-        np.testing.assert_allclose(pd.read_csv(file), pd.read_csv("here/documents.csv"), atol=2e-3)
+        pd.testing.assert_frame_equal(
+            pd.read_csv(file), pd.read_csv("here/documents.csv"), atol=2e-3
+        )
 
 
 def test_a_scheduler_that_does_not_answer():

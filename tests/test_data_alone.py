@@ -73,7 +73,7 @@ def test_the_order_of_the_rows_does_not_choose_k():
     counts = speeches()[:1500]
     one, other = (LDA().fit(rows) for rows in (counts, counts[::-1]))
     assert one.n_components_ == other.n_components_ and moved(one, other).max() < 1e-3
-    assert one.evidence_["sweep"]["gain"] == pytest.approx(other.evidence_["sweep"]["gain"])
+    assert one.evidence_ == other.evidence_
 
 
 def test_the_topics_account_for_the_commonest_words():

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import momlit
@@ -18,14 +19,22 @@ def each_version(name):
 @each_version("model.momlit")
 def test_a_saved_model_opens_whole(folder):
     model = momlit.load(folder / "model.momlit")
-    assert json.loads((folder / "expected.json").read_text()) == {
+    expected = json.loads((folder / "expected.json").read_text())
+    # The topics of an edited model are sums of its pieces, which another machine may round otherwise.
+    np.testing.assert_allclose(model.components_, expected.pop("topics"), rtol=1e-12)
+    np.testing.assert_allclose(model.weights_, expected.pop("weights"), rtol=1e-12)
+    assert expected == {
         "top_words": model.top_words(2),
-        "topics": model.components_.tolist(),
-        "weights": model.weights_.tolist(),
         "alpha0": model.alpha0_,
     }
     assert model.labels()[0] == "Sport"
     assert model.predict([" ".join(words) for words in model.top_words(2)]).tolist() == [0, 1, 2]
+
+
+def test_a_saved_model_keeps_its_view_keywords_and_edits():
+    fitted = momlit.load(SAVED / "version-2" / "model.momlit").fitted_
+    assert fitted.view.sources[0][0] == "static" and fitted.keywords[0] == ["goal"]
+    assert fitted.origins == ["keywords", "merged", "free"] and len(fitted.edits.history) == 2
 
 
 @each_version("corpus")

@@ -20,7 +20,7 @@ def each_version(name):
 def test_a_saved_model_opens_whole(folder):
     model = momlit.load(folder / "model.momlit")
     expected = json.loads((folder / "expected.json").read_text())
-    # The topics of an edited model are sums of its pieces, which another machine may round otherwise.
+    # An edited model's topics are sums of its pieces, which another machine may round otherwise.
     np.testing.assert_allclose(model.components_, expected.pop("topics"), rtol=1e-12)
     np.testing.assert_allclose(model.weights_, expected.pop("weights"), rtol=1e-12)
     assert expected == {

@@ -77,7 +77,6 @@ def planted(truth, sizes, repeats, device):
         model, cells = measure(estimator, K, draw(truth, tokens, alpha0, device), repeats)
         errors = matched_error(truth, model.components_)
         row(estimator.__name__, f"{tokens:,}", *cells, f"{errors.mean():.3f}", sum(errors > 0.5))
-    print("\nTargets for LDA: 0.5 s and 5 s, no topic lost, at most 1e-03 from the CPU's topics.")
 
 
 def routes(counts, repeats):

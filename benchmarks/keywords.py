@@ -70,10 +70,10 @@ def measure(frame: Frame, texts: list[str], labels: np.ndarray) -> tuple[list[fl
     """Eight accuracies, and the CPU seconds of momlit by default and by LDA, and of both peers."""
     k, corpus = len(frame), Corpus.from_texts(texts, keywords=frame)
     models = [
-        TopicModel(k, keywords=frame, n_jobs=1),
+        TopicModel(k, keywords=frame, check=False, n_jobs=1),
         LDA(k, keywords=frame, n_jobs=1),
-        SingleTopicModel(k, keywords=frame, n_jobs=1),
-        TopicModel(keywords=frame, n_jobs=1),
+        SingleTopicModel(k, keywords=frame, check=False, n_jobs=1),
+        TopicModel(keywords=frame, check=False, n_jobs=1),
     ]
     runs = [timed(lambda model=model: ours(model, texts), 3) for model in models]
     runs += [timed(lambda kind=kind: by_peer(kind, frame, corpus)) for kind in PEERS]
@@ -115,7 +115,7 @@ def main() -> None:
     table("CPU seconds", "Corpus", "Default", "LDA", "keyATM", "Seeded LDA", *ratios)
     for name, times in seconds.items():
         row(name, *times, round(times[2] / times[0]), round(times[2] / times[1]))
-    print("\nmomlit's times are from texts to shares, and the peers' from lists of tokens.")
+    print("\nmomlit is timed from texts to shares with `check=False`, and the peers from tokens.")
     table("CPU seconds for an edit", "Corpus", "Documents", "Merge", "Split", "Drop")
     for name, records in corpora.items():
         if len(records) >= 15_000:

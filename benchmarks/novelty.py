@@ -31,7 +31,7 @@ def trial(texts: Any, is_new: Any, rng: np.random.Generator, **options: Any) -> 
     old, new = rng.permutation(texts[~is_new]), rng.permutation(texts[is_new])
     size = min(NEW, len(new), len(old) // 3 // PER_NEW)
     usual, training = old[: PER_NEW * size].tolist(), old[PER_NEW * size :][:TRAINING].tolist()
-    model, batch = TopicModel(**options).fit(training), usual + new[:size].tolist()
+    model, batch = TopicModel(check=False, **options).fit(training), usual + new[:size].tolist()
 
     auc = roc_auc_score(np.arange(len(batch)) >= len(usual), model.novelty(batch))
     telling = telling_words(

@@ -159,13 +159,12 @@ def from_disk(title, folder, sizes, repeats):
 
 def billion(folder, sizes, repeats):
     from_disk(f"From disk, {D:,} words, k = {K}, one run", folder, sizes, 1)
-    print("\nTarget: a billion tokens in 600 seconds and 2,000 MB, with no topic lost.")
 
 
 def growth(folder, sizes, repeats):
     small, large = from_disk("Ten times the tokens", folder, sizes, repeats)
     time_ratio, memory_ratio = (large[name] / small[name] for name in ("seconds", "peak"))
-    print(f"\nTime grows {time_ratio:.1f} times (target: 11), and memory {memory_ratio:.2f} times.")
+    print(f"\nTime grows {time_ratio:.1f} times, and memory {memory_ratio:.2f} times.")
 
 
 def compare(folder, tokens, routes, repeats):
@@ -183,13 +182,11 @@ def streaming(folder, sizes, repeats):
     table("Streaming", "Tokens", "Disk, s", "Memory, s", "Ratio", "Largest total variation")
     for tokens in sizes:
         compare(folder, tokens, ["disk", "memory"], repeats)
-    print("\nTarget: a ratio of at most 1.5, and a total variation of at most 1e-3.")
 
 
 def dask(folder, sizes, repeats):
     table("Dask", "Tokens", "One worker, s", "Two, s", "Ratio", "Largest total variation")
     compare(folder, sizes[0], [1, 2], repeats)
-    print("\nTarget: a ratio of at least 1.5, and a total variation of at most 1e-3.")
 
 
 def text(folder, sizes, repeats):

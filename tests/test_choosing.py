@@ -7,6 +7,7 @@ from scipy.sparse import csr_array, vstack
 from momlit.engine.memory import MemoryEngine
 from momlit.fitting.choosing import choose
 from momlit.fitting.pipeline import fit_topics
+from momlit.fitting.spectrum import Spectrum, rank_at_gap
 from momlit.mixture.generator import random_mixture, simulate
 from momlit.mixture.model import Mixture, normalised
 
@@ -144,3 +145,11 @@ def test_the_choice_repeats_and_leaves_the_counts_alone():
     assert one == again and one[:2] == threaded[:2]
     assert json.loads(json.dumps(one[2])) == one[2]
     assert (counts != before).nnz == 0
+
+
+def test_a_stray_direction_in_a_spectrum_that_never_ends_is_no_gap():
+    ones = np.ones(128)
+    for stray in 60, 127:
+        parts = np.where(np.arange(128) == stray, -2.0, 30.0)
+        assert rank_at_gap(Spectrum(ones, ones, ones, parts, ones)) is None
+    assert rank_at_gap(Spectrum(ones, ones, ones, 30.0 * (np.arange(128) < 100), ones)) == 100

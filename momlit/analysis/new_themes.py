@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['ROUNDS', 'FAINT', 'PER_GROUP', 'PER_WORD', 'FEWEST', 'PATIENCE', 'excess', 'training_tokens', 'Batch', 'grown',
-           'evidence_for', 'new_groups', 'Sample', 'new_themes']
+           'evidence_for', 'new_groups', 'Distinct', 'new_themes']
 
 # %% ../../nbs/analysis/22_new_themes.ipynb #966411d9
 from collections.abc import Iterator
@@ -141,8 +141,8 @@ def new_groups(fitted: FittedTopics, batch: Batch) -> Iterator[np.ndarray]:
         if failures == PATIENCE:
             return
 
-# %% ../../nbs/analysis/22_new_themes.ipynb #ad24d66d
-class Sample(NamedTuple):
+# %% ../../nbs/analysis/22_new_themes.ipynb #b15e41b4
+class Distinct(NamedTuple):
     """Distinct documents, with the number and the share of all documents that each stands for."""
 
     rows: Indices
@@ -150,7 +150,7 @@ class Sample(NamedTuple):
     shares: Vector
 
 
-def _sample(corpus: Corpus, n_documents: int) -> Sample:
+def _sample(corpus: Corpus, n_documents: int) -> Distinct:
     if corpus.texts is not None:
         keys = np.array([digest(text.encode(errors="replace")) for text in corpus.texts], np.uint64)
     else:
@@ -160,7 +160,7 @@ def _sample(corpus: Corpus, n_documents: int) -> Sample:
     copies, weights = np.bincount(places), np.bincount(places, corpus.weights)
     kept = np.flatnonzero(weights > 0)[:AT_ONCE]
     scale = n_documents / len(corpus) * copies[weights > 0].sum() / copies[kept].sum()
-    return Sample(rows[kept], scale * copies[kept], weights[kept] / weights[kept].sum())
+    return Distinct(rows[kept], scale * copies[kept], weights[kept] / weights[kept].sum())
 
 
 def _words_of(batch: Batch, members: np.ndarray, n_top: int) -> Indices:

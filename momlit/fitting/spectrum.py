@@ -106,13 +106,15 @@ def pooled(spectra: Iterable[Spectrum], n_folds: int) -> Spectrum:
     _, _, errors, _, part_errors = np.sqrt((folds**2).mean(axis=0) / min(len(found), n_folds))
     return Spectrum(values, strengths, errors, parts, part_errors)
 
-# %% ../../nbs/fitting/10_spectrum.ipynb #ca0539d8
+# %% ../../nbs/fitting/10_spectrum.ipynb #fbcfcc3d
 def rank_at_gap(spectrum: Spectrum) -> int | None:
     """The number of significant directions, if they stand well clear of the others."""
     z = spectrum.parts / spectrum.part_errors
-    topics, rest = z[z > SIGNIFICANT], z[z <= SIGNIFICANT]
-    clear = len(topics) > 1 and len(rest) and topics.min() > 2 * max(rest.max(), rest.std())
-    return len(topics) if clear and rest.clip(min=-3).sum() < 3 * len(rest) ** 0.5 else None
+    topics, rest = np.split(z, [rank := int((z > SIGNIFICANT).sum())])
+    if rank < 2 or len(rest) < max(1, len(z) // 8):
+        return None
+    clear = topics.min() > max(SIGNIFICANT, 2 * rest.max(), 2 * np.sqrt((rest**2).mean()))
+    return rank if clear and rest.clip(min=-3).sum() < 3 * len(rest) ** 0.5 else None
 
 # %% ../../nbs/fitting/10_spectrum.ipynb #66a1cc87
 OF_TYPICAL, ENOUGH = 0.75, 0.1

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
+import momlit
 from momlit import Mixture, fit_topics, matched_error, random_mixture, simulate
 from momlit.decompositions.dispatch import METHODS
 from momlit.engine.memory import MemoryEngine
@@ -138,3 +139,13 @@ def test_too_many_topics_for_memory_are_refused_with_the_limit():
     counts = csr_array((np.full(n, 3), np.arange(n), np.arange(n + 1)), shape=(n, n))
     with pytest.raises(ValueError, match="limit here"):
         fit_topics(counts, 100_000)
+
+
+@pytest.mark.parametrize("kind", ["LDA", "SingleTopicModel"])
+def test_one_document_gets_the_shares_that_it_gets_in_a_batch(kind):
+    counts = momlit.simulate(momlit.random_mixture(5, 600), np.full(800, 12), alpha0=0.5)
+    model = getattr(momlit, kind)(5).fit(counts)
+    for _ in range(2):
+        alone = np.vstack([model.transform(counts[[row]]) for row in range(10)])
+        np.testing.assert_allclose(alone, model.transform(counts)[:10], atol=1e-5)
+        model.split(0, counts).drop([2])

@@ -76,7 +76,16 @@ def _read_rows(fitted: FittedTopics, engine: Engine, vectors: Matrix | None) -> 
         attach_vectors(engine, vectors, fitted.view)
     return engine.map(*reader_of(fitted, engine, vectors is not None))
 
-# %% ../../nbs/fitting/02_inference.ipynb #cf38e33c
+# %% ../../nbs/fitting/02_inference.ipynb #d0d79e0c
+def _narrowed(fitted: FittedTopics, counts: Any) -> tuple[FittedTopics, Any]:
+    if not isinstance(counts, csr_array) or not 0 < 4 * counts.nnz < counts.shape[1]:
+        return fitted, counts
+    words, columns = np.unique(counts.indices, return_inverse=True)
+    edits = fitted.edits and replace(fitted.edits, topics=fitted.edits.topics[:, words])
+    narrow = csr_array((counts.data, columns, counts.indptr), (counts.shape[0], len(words)))
+    return replace(fitted, topics=fitted.topics[:, words], edits=edits), narrow
+
+# %% ../../nbs/fitting/02_inference.ipynb #bdd079b4
 def _read_passages(
     fitted: FittedTopics, corpus: Corpus, vectors: Matrix | None, device: str, n_jobs: int | None
 ) -> Iterator[Matrix]:
@@ -106,7 +115,8 @@ def infer_blocks(
         vectors = document_vectors(corpus, view.sources)
     if corpus.summary.passages:
         return _read_passages(fitted, corpus, vectors, device, n_jobs)
-    return _read_rows(fitted, open_engine(counts_of(corpus), device=device, n_jobs=n_jobs), vectors)
+    fitted, counts = _narrowed(fitted, counts_of(corpus))
+    return _read_rows(fitted, open_engine(counts, device=device, n_jobs=n_jobs), vectors)
 
 
 def infer(

@@ -72,7 +72,7 @@ def measure(frame: Frame, texts: list[str], labels: np.ndarray) -> tuple[list[fl
     models = [
         TopicModel(k, keywords=frame, check=False, n_jobs=1),
         LDA(k, keywords=frame, n_jobs=1),
-        SingleTopicModel(k, keywords=frame, check=False, n_jobs=1),
+        SingleTopicModel(k, keywords=frame, n_jobs=1),
         TopicModel(keywords=frame, check=False, n_jobs=1),
     ]
     runs = [timed(lambda model=model: ours(model, texts), 3) for model in models]

@@ -21,7 +21,7 @@ from scipy.sparse import csr_array
 import momlit
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.engine.choice import check_device
-from momlit.engine.gather import plain_gather
+from momlit.engine.device import DeviceBlock
 from momlit.mixture.distance import matched_error, total_variation
 from momlit.mixture.generator import random_mixture
 
@@ -88,7 +88,7 @@ def routes(counts, repeats):
     model = momlit.LDA(K, device="cuda").fit(counts)
     table(f"Other routes: {counts.sum():,} tokens", "Route", "Seconds", "From the usual topics")
     fit("Usual", counts)
-    with patch("momlit.engine.device.best_kernel", lambda device: plain_gather):
+    with patch("momlit.engine.gpu.block_type", lambda device: DeviceBlock):
         fit("Without Triton", counts)
     with patch("momlit.engine.gpu.room_on", lambda device: 0):
         fit("No block stays on the card", counts)

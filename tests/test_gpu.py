@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from momlit.cli.main import run
 from momlit.corpus.prepared import open_prepared, write_corpus
 from momlit.engine.blocks import to_numpy
 from momlit.engine.choice import open_engine
-from momlit.engine.memory import MemoryEngine
+from momlit.engine.memory import MemoryEngine, SparseBlock
 from momlit.fitting.pipeline import fit_topics
 from momlit.mixture.distance import total_variation
 from momlit.mixture.generator import random_mixture, simulate
@@ -31,6 +32,12 @@ ESTIMATORS = {"lda": momlit.LDA, "single": momlit.SingleTopicModel}
 @pytest.fixture
 def torch():
     return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def gpu(torch):
+    if not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
 
 
 @pytest.fixture
@@ -317,33 +324,68 @@ def test_keywords_and_edits_agree(small_blocks, model):
     assert np.abs(here - there).mean() < 1e-3
 
 
-@pytest.mark.parametrize("width", [1, 7, 104, 1100])
-@pytest.mark.parametrize("kernel", ["plain", "fused"])
-def test_gathers_agree_with_dense_products(torch, monkeypatch, kernel, width):
+@pytest.mark.parametrize(
+    ("width", "priors", "piece"), [(1, 1, 6), (7, 5, 2), (104, 1, 512), (1100, 5, 6)]
+)
+@pytest.mark.parametrize("kernels", ["plain", "fused"])
+def test_kernels_agree_with_the_processor(torch, monkeypatch, kernels, width, priors, piece):
+    from momlit.engine.device import DeviceBlock as Block
     from momlit.engine.device import upload, upload_counts
-    from momlit.engine.gather import plain_gather as gather
 
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    if kernel == "fused":
+    if kernels == "fused":
         if device.type == "cpu":
             monkeypatch.setenv("TRITON_INTERPRET", "1")
         pytest.importorskip("triton")
-        from momlit.engine.fused import fused_gather as gather
-    monkeypatch.setattr("momlit.engine.gather.PIECE", 6)  # so that the joins are cut too
+        from momlit.engine.fused import FusedBlock as Block
+    monkeypatch.setattr("momlit.engine.gather.PIECE", piece)  # at 2, the joins are cut too
     rng = np.random.default_rng(width)
-    dense = rng.poisson([[0], [0.1], [3], [0], [0.5]], size=(5, 45))
-    matrix, own = rng.random((45, width), np.float32), rng.random((5, width), np.float32)
-    sparse = csr_array(dense)
-    rows = upload_counts(sparse.indptr, sparse.indices, sparse.data, 45, device)
-    m, o, ratios = upload(matrix, device), upload(own, device), dense / (own @ matrix.T)
-    np.testing.assert_allclose(rows.gather(gather, m).cpu(), dense @ matrix, rtol=1e-5)
-    np.testing.assert_allclose(rows.gather(gather, m, o).cpu(), ratios @ matrix, rtol=1e-5)
-    columns = rows.transposed(45)
-    np.testing.assert_allclose(columns.gather(gather, o, m).cpu(), ratios.T @ own, rtol=1e-5)
+    sparse, weights = csr_array(rng.poisson([[0], [0.1], [3], [0], [0.5]], (5, 45))), rng.random(5)
+    arrays = sparse.indptr, sparse.indices, sparse.data
+    topics, scores, prior = (rng.random((n, width), np.float32) ** 4 for n in (45, 5, priors))
+
+    def results(block, put):
+        given = put(topics), put(prior)
+        products = block.times(given[0]), block.transpose_times(put(scores))
+        return *products, block.fold_in(*given, 3), *block.e_step(*given, 20, 0.02)
+
+    here = results(SparseBlock(*arrays, 45, weights), np.asarray)
+    block = Block(upload_counts(*arrays, 45, device), 45, upload(weights, device))
+    for found, expected in zip(results(block, lambda x: upload(x, device)), here, strict=True):
+        np.testing.assert_allclose(found.cpu(), expected, rtol=1e-4, atol=1e-12)
+
+
+def test_a_gpu_uses_the_fused_kernels(gpu):
+    pytest.importorskip("triton")
+    assert type(open_engine(X, device="cuda").load(0)).__name__ == "FusedBlock"
+
+
+def test_a_card_that_really_is_full_says_so_wherever_that_happens(gpu, torch):
+    """The limit is lowered at each stage of a fit in turn, and the next fit is none the worse."""
+    counts = simulate(random_mixture(k=20, d=50_000), [100] * 5000, alpha0=0.5)
+    stages = []
+    expected = fit_topics(counts, 20, device="cuda", progress=lambda *news: stages.append(news))
+    for last in stages:
+
+        def fill(*news, last=last):
+            if news == last:
+                torch.cuda.empty_cache()
+                torch.cuda.set_per_process_memory_fraction(1e-6)
+                with suppress(torch.OutOfMemoryError):
+                    while True:
+                        taken.append(torch.empty(2**18, device="cuda"))
+
+        taken = []
+        try:
+            with pytest.raises(ValueError, match="The GPU ran out of memory"):
+                fit_topics(counts, 20, device="cuda", progress=fill)
+        finally:
+            torch.cuda.set_per_process_memory_fraction(1.0)
+    assert (fit_topics(counts, 20, device="cuda").topics == expected.topics).all()
 
 
 @pytest.mark.skipif(not find_spec("fastcore"), reason="the notebooks need the dev extra")
-@pytest.mark.parametrize("name", ["16_gather", "18_device", "19_gpu"])
+@pytest.mark.parametrize("name", ["16_gather", "17_device", "19_gpu"])
 def test_the_notebooks_that_need_torch(torch, name):
     """nbdev_test skips these, since torch is optional."""
     path = Path(__file__).parents[1] / "nbs" / "engine" / f"{name}.ipynb"

@@ -12,18 +12,11 @@ import torch
 from torch import Tensor
 
 # %% ../../nbs/engine/16_gather.ipynb #1123a387
-Kernel: TypeAlias = Callable[[Tensor, Tensor, Tensor, Tensor, Tensor | None], Tensor]
+Kernel: TypeAlias = Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
 
 
-def plain_gather(
-    starts: Tensor, indices: Tensor, values: Tensor, matrix: Tensor, own: Tensor | None
-) -> Tensor:
-    """The gather of compressed rows, shape (n, m). `matrix` is M, and `own` is O or None."""
-    if own is not None:
-        rows = torch.repeat_interleave(starts.diff(), output_size=len(indices))
-        step = max(1, 2**24 // matrix.shape[1])
-        pairs = zip(rows.split(step), indices.split(step), strict=True)
-        values = values / torch.cat([own[i].mul_(matrix[r]).sum(1) for i, r in pairs])
+def plain_gather(starts: Tensor, indices: Tensor, values: Tensor, matrix: Tensor) -> Tensor:
+    """The product of compressed rows with `matrix`, shape (n, m)."""
     return torch.nn.functional.embedding_bag(
         indices, matrix, starts, mode="sum", per_sample_weights=values, include_last_offset=True
     )
@@ -75,21 +68,21 @@ class DeviceRows:
         """Wrap the three arrays, and cut the long rows."""
         return cls(starts, indices, values, _cut(starts))
 
-    def gather(self, kernel: Kernel, matrix: Tensor, own: Tensor | None = None) -> Tensor:
-        """Either form of the gather, with a row for each of these rows."""
+    def gather(self, kernel: Kernel, matrix: Tensor) -> Tensor:
+        """The product of these rows with `matrix`."""
         if (pieces := self.pieces) is None:
-            return kernel(self.starts, self.indices, self.values, matrix, own)
-        own = None if own is None else own.index_select(0, pieces.owners)
-        return pieces.joins.gather(
-            kernel, kernel(pieces.starts, self.indices, self.values, matrix, own)
-        )
+            return kernel(self.starts, self.indices, self.values, matrix)
+        return pieces.joins.gather(kernel, kernel(pieces.starts, self.indices, self.values, matrix))
+
+    def entry_rows(self) -> Tensor:
+        """The row of each entry."""
+        return torch.repeat_interleave(self.starts.diff(), output_size=len(self.indices))
 
     def transposed(self, n_columns: int) -> "DeviceRows":
         """A copy with a row for each column."""
         columns, order = self.indices.sort(stable=True)
         starts = torch.searchsorted(columns, _count_to(n_columns + 1, columns), out_int32=True)
-        rows = torch.repeat_interleave(self.starts.diff(), output_size=len(order))
-        return DeviceRows.of(starts, rows[order], self.values[order])
+        return DeviceRows.of(starts, self.entry_rows()[order], self.values[order])
 
     def with_values(self, values: Tensor) -> "DeviceRows":
         """Other values in the same places."""

@@ -350,6 +350,7 @@ def test_fit_loads_only_what_it_needs():
     modules = imported_by(*FIT)[1]
     assert "numba" in modules
     assert not {"sklearn", "matplotlib", "tensorly", "torch", "dask", "scipy.stats"} & modules
+    assert not {"pandas", "chardet"} & modules
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")

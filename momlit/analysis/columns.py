@@ -19,6 +19,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..corpus.columns import as_table
+from ..files.arrays import text_array
 from ..mixture.model import Indices
 
 # %% ../../nbs/analysis/01_columns.ipynb #0d4243e4
@@ -217,7 +218,7 @@ def _counted_times(numbers: Column, name: str) -> Column | None:
 # %% ../../nbs/analysis/01_columns.ipynb #d37064c7
 def _merge_spellings(names: Column) -> Column:
     keys = [" ".join(unicodedata.normalize("NFKC", v).casefold().split()) for v in names.values]
-    _, merged = _encode(pa.array(keys, pa.large_string()))
+    _, merged = _encode(text_array(keys))
     order = np.lexsort((-names.counts(), merged))
     commonest = order[np.unique(merged[order], return_index=True)[1]]
     return Column("category", names.values[commonest], names.recode(merged))

@@ -35,6 +35,7 @@ from ..files.streams import BATCH_SIZE, PACKED_SUFFIXES, ROW_SIZE
 from ..fitting.fitted import FittedTopics
 from ..fitting.inference import infer
 from ..fitting.storage import load_model, model_file
+from ..text.encoders import preload_static
 
 # %% ../../nbs/cli/07_apply.ipynb #11eccb4a
 def counted_batches(
@@ -126,6 +127,8 @@ def run_apply(
     if path.suffix.lower() in OTHER_SUFFIXES:
         raise ValueError(f"Give -o a name such as {path.stem}.csv or {path.stem}.xlsx.")
     fitted, themes, number = load_model(model), list[dict[str, Any]](), None
+    if fitted.view:
+        preload_static()
     if topic is not None:
         is_number = topic.lstrip("-").isdecimal() and topic not in (fitted.names or ())
         number = fitted.number(int(topic) if is_number else topic)

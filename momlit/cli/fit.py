@@ -36,6 +36,7 @@ from ..models.view import STRONGEST
 from ..show.contents import AT_A_GLANCE
 from ..show.discretion import named_columns
 from ..show.report import render_report, with_choices
+from ..text.encoders import preload_static
 
 # %% ../../nbs/cli/06_fit.ipynb #64f6a24c
 def default_folder(inputs: Sequence[str]) -> Path:
@@ -170,6 +171,8 @@ def run_fit(
     folder = output or default_folder(inputs)
     fit_options, word_options = fitting.options() | running.options(), words.options()
     fit_options["keywords"] = word_options.get("keywords")
+    if fit_options["embeddings"] is not None:
+        preload_static()
     with open_input(inputs, reading, console, weights=weights) as source, ExitStack() as stack:
         check_folder(folder, [*files_read(source), *words.files()])
         corpus, columns = stack.enter_context(

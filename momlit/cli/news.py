@@ -6,20 +6,34 @@ __all__ = ['MOST_DOCUMENTS', 'MOST_CHARACTERS', 'Watch', 'known_share', 'is_fore
 # %% ../../nbs/cli/07_news.ipynb #cd4f65ac
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, takewhile
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xxhash import xxh3_64_intdigest as digest
 
 from ..analysis.new_themes import new_themes
 from ..corpus.corpus import Corpus
+from ..corpus.counting import stack_fields
+from ..corpus.embeddings import document_vectors, has_texts
+from ..corpus.large import LargeCorpus
 from ..corpus.summary import Summary
 from ..fitting.fitted import FittedTopics
-from ..text.settings import Document
 
 # %% ../../nbs/cli/07_news.ipynb #2188dc67
 MOST_DOCUMENTS, MOST_CHARACTERS = 10_000, 10_000_000
+
+
+def _drawn(*corpora: Corpus) -> Corpus:
+    """The documents with the smallest hashes, as many as the limits allow."""
+    fields = stack_fields(corpora, "ids", "documents", "embeddings")
+    texts = (whole := replace(corpora[0], metadata=None, **fields)).texts or []
+    hashes = np.array([digest(text.encode(errors="replace")) for text in texts], np.uint64)
+    rows = hashes.argsort(kind="stable")[:MOST_DOCUMENTS]
+    ends = np.cumsum([len(texts[row]) for row in rows])
+    return whole[rows[: 1 + np.count_nonzero(ends < MOST_CHARACTERS)]]
 
 
 class Watch:
@@ -27,31 +41,25 @@ class Watch:
 
     def __init__(self, fitted: FittedTopics) -> None:
         self.fitted, self.summaries = fitted, list[Summary]()
-        self._last: Corpus | None = None
-        self._sample: list[tuple[int, int, Document]] = []  # hash, characters, document
-
-    def _keep(self, corpus: Corpus) -> None:
-        self._sample += (
-            (digest(text.encode(errors="replace")), len(text), document)
-            for text, document in zip(corpus.texts or [], corpus.documents or [], strict=True)
-        )
-        kept = sorted(self._sample, key=lambda entry: entry[0])[:MOST_DOCUMENTS]
-        ends = accumulate(entry[1] for entry in kept)
-        self._sample = kept[: 1 + sum(end < MOST_CHARACTERS for end in ends)]
+        self._kept: Corpus | None = None
 
     def see(self, corpus: Corpus) -> None:
         """Take the next batch of texts, or a whole corpus of any kind."""
-        if self._last is not None:
-            self._keep(self._last)
-        self._last = corpus
         self.summaries.append(corpus.summary)
+        view = self.fitted.view
+        if view and view.sources and has_texts(corpus) and not isinstance(corpus, LargeCorpus):
+            corpus = replace(corpus, embeddings=document_vectors(corpus, view.sources))
+        self._kept = corpus if self._kept is None else _drawn(self._kept, corpus)
 
     def themes(self) -> list[dict[str, Any]]:
         """The rows of `new_themes`, for all that was seen."""
-        if len(self.summaries) < 2 or self._last is None:
-            return new_themes(self.fitted, self._last).rows() if self._last else []
-        self._keep(self._last)
-        found = new_themes(self.fitted, [entry[2] for entry in self._sample]).rows()
+        if not (kept := self._kept):
+            return []
+        if (fitted := self.fitted).view and kept.embeddings is not None:
+            fitted = replace(fitted, view=replace(fitted.view, sources=()))
+        found = new_themes(fitted, kept).rows()
+        if len(self.summaries) < 2:
+            return found
         n = sum(summary.documents for summary in self.summaries)
         return [theme | {"documents": round(theme["share"] * n)} for theme in found]
 

@@ -17,6 +17,7 @@ import pyarrow as pa
 from .console import Console, one_line
 from .options import Running
 from .tables import documents_table, topics_table
+from ..files.arrays import text_array
 from ..files.spreadsheets import write_csv
 from ..files.atomic import FilePath, check_destination, replacing_all
 from ..corpus.corpus import Corpus
@@ -66,7 +67,7 @@ def _kept_columns(corpus: Corpus, names: Sequence[str], text: str) -> pa.Table |
     columns = [table[n] if n in table.column_names else pa.nulls(len(corpus)) for n in names]
     if corpus.texts is None:
         return pa.table(columns, list(names)) if names else None
-    return pa.table([*columns, pa.array(corpus.texts, pa.large_string())], [*names, text])
+    return pa.table([*columns, text_array(corpus.texts).cast(pa.large_string())], [*names, text])
 
 
 def document_rows(

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..files.arrays import number_array, table_of, text_array
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Indices, Matrix, Vector
 
@@ -27,7 +28,7 @@ def topics_table(fitted: FittedTopics, n_words: int = 50) -> pa.Table:
     }
     if fitted.names:
         columns["name"] = [fitted.names[j] for j in topic]
-    return pa.table(columns)
+    return table_of(columns)
 
 # %% ../../nbs/cli/03_tables.ipynb #65bee443
 def documents_table(
@@ -42,17 +43,17 @@ def documents_table(
     """The columns `id`, `topic` (empty where `leading` is -1), `topic_0`, …, `label` and any others."""
     decimals, copied = 5 + len(str(shares.shape[1])), [] if kept is None else kept.column_names
     rounded = np.round(np.array(shares.T, np.float64, order="C"), decimals)
-    columns = {"id": pa.array(ids, pa.string()), "topic": pa.array(leading, mask=leading < 0)}
+    columns = {"id": text_array(ids), "topic": number_array(leading, leading >= 0)}
     columns |= {f"topic_{j}": share for j, share in enumerate(rounded)}
     if fitted.left_over:
         columns["left_over"] = np.round((1 - shares.sum(axis=1)).clip(min=0), decimals)
     if fitted.names and any(fitted.names):
-        columns["name"] = pa.array(fitted.names, pa.string()).take(columns["topic"])
-    columns["topic_label" if "label" in copied else "label"] = pa.array(labels, pa.string())
+        columns["name"] = text_array(fitted.names).take(columns["topic"])
+    columns["topic_label" if "label" in copied else "label"] = text_array(list(labels))
     if novelty is not None:
         columns["novelty"] = np.round(novelty, 4)
     for name, column in zip(copied, [] if kept is None else kept.columns, strict=True):
         while name in columns:
             name = f"input_{name}"
         columns[name] = column
-    return pa.table(columns)
+    return table_of(columns)

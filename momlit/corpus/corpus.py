@@ -280,7 +280,10 @@ class Corpus(Counted):
         """Some of the documents, by slice, positions or mask, over the same vocabulary."""
         rows = np.atleast_1d(np.arange(len(self))[rows])
         documents = None if self.documents is None else [self.documents[row] for row in rows]
-        metadata = None if self.metadata is None else self.metadata.take(rows)
+        if (metadata := self.metadata) is not None:
+            from momlit.files.arrays import as_array
+
+            metadata = metadata.take(as_array(rows))
         ids = [self.ids[row] for row in rows]
         vectors = None if self.embeddings is None else self.embeddings[rows]
         return select(

@@ -34,6 +34,7 @@ class Counted:
     weights: Vector | None = None
     passages: csr_array | None = None
     parts: Indices | None = None  # each document's rows in `passages`, unless it has just one
+    has_boilerplate: Indices | None = None  # whether each document had any, where that is known
 
     def training(self, sample_weight: ArrayLike | None = None) -> tuple[Any, Vector | None]:
         """The rows to learn from, which may be passages and lack repeated text, and their weights.
@@ -59,7 +60,8 @@ def select(whole: Kind, rows: Indices, **others: Any) -> Kind:
         parts = whole.parts[rows]
         shifts = np.repeat(offsets_of(whole.parts)[rows] - offsets_of(parts)[:-1], parts)
         learnt = np.arange(len(shifts)) + shifts
-    others["weights"] = None if whole.weights is None else whole.weights[rows]
+    for name in "weights", "has_boilerplate":
+        others[name] = None if (values := getattr(whole, name)) is None else values[rows]
     others["passages"] = None if whole.passages is None else whole.passages[learnt]
     summary = Summary.of(counts, parts, languages=whole.summary.languages)
     return replace(whole, counts=counts, summary=summary, parts=parts, **others)
@@ -139,7 +141,9 @@ def count(
     gaps = batch.tokens[batch.words.index(GAP)] if GAP in batch.words else 0
     read, stopped = (int(n.sum() - gaps) for n in (batch.tokens, batch.tokens[of_word == STOPPED]))
     known = {"tokens_read": read, "stop_tokens": stopped, "languages": settings.languages}
+    marked = np.zeros(counts.shape[0], bool)
     if aside is not None:
+        marked = np.diff(aside.boilerplate.indptr) > 0
         changes = work(aside.changes)
         own = counts + changes if changes.nnz else counts
         bare = np.diff(own.indptr) == 0
@@ -152,4 +156,6 @@ def count(
         )
         known["boilerplate_tokens"] = int(np.diff(aside.boilerplate.indptr)[~bare].sum())
     summary = Summary.of(counts, batch.parts, **known)
-    return Counted(counts=counts, summary=summary, passages=passages, parts=batch.parts)
+    return Counted(
+        counts=counts, summary=summary, passages=passages, parts=batch.parts, has_boilerplate=marked
+    )

@@ -18,9 +18,10 @@ import numpy as np
 from .corpus import Corpus
 from .large import LargeCorpus, batches, sample_corpus
 from ..engine.blocks import Progress, silent
-from ..mixture.model import Matrix
+from ..mixture.model import Indices, Matrix
 from ..text.encoders import OPENING, STATIC, load_encoder, static_encoder, unit_rows
 from ..text.settings import TextSettings, split
+from ..text.tokens import each_chunk
 from ..text.vector_cache import encode_once
 
 # %% ../../nbs/corpus/19_embeddings.ipynb #6e957156
@@ -68,36 +69,44 @@ def choose_sources(corpus: Corpus | None, embeddings: Any) -> Sources | None:
     return tuple((encoder.name, encoder.fingerprint) for encoder in encoders)
 
 # %% ../../nbs/corpus/19_embeddings.ipynb #74195903
+_WORD = re.compile(r"[^\W\d]{3,}")
+
+
 def _cut(text: str, words: set[str]) -> str:
     def set_aside(piece: str) -> bool:
-        return all(word in words for word in re.findall(r"[^\W\d]{3,}", piece.lower()))
+        return words.issuperset(_WORD.findall(piece.lower()))
 
     runs = [(aside, list(run)) for aside, run in groupby(text[: 2 * OPENING].split(), set_aside)]
     kept = [piece for aside, run in runs if not aside or len(run) < 6 for piece in run]
     return " ".join(kept) or text
 
 
-def without_boilerplate(texts: Sequence[str], settings: TextSettings | None) -> Sequence[str]:
-    """The texts, less the boilerplate that `settings` know."""
-    if settings is None or not settings.boilerplate[0] or settings.tokenizer != "standard":
+def without_boilerplate(
+    texts: Sequence[str], settings: TextSettings | None, marked: Indices | None = None
+) -> Sequence[str]:
+    """The texts, less the boilerplate that `settings` know. Only those `marked` can have any."""
+    rows = range(len(texts)) if marked is None else marked.nonzero()[0].tolist()
+    if not (rows and settings and settings.boilerplate[0] and settings.tokenizer == "standard"):
         return texts
     from momlit.text.repeats import Keyed, Repeats, set_aside
 
-    keyed = Keyed.of(split([text[: 2 * OPENING] for text in texts], settings), settings)
+    keyed = Keyed.of(split([texts[row][: 2 * OPENING] for row in rows], settings), settings)
     (tokens, aside), cleaned = set_aside(keyed, Repeats.of(*settings.boilerplate)), list(texts)
     if aside is not None:
         codes, offsets = aside.boilerplate.indices, aside.boilerplate.indptr
-        for row in np.flatnonzero(np.diff(offsets)).tolist():
-            spelt = " ".join(tokens.words[code] for code in codes[offsets[row] : offsets[row + 1]])
-            cleaned[row] = _cut(texts[row], set(re.findall(r"[^\W\d_]+", spelt.lower())))
+        for at in np.flatnonzero(np.diff(offsets)).tolist():
+            spelt = " ".join(tokens.words[code] for code in codes[offsets[at] : offsets[at + 1]])
+            cleaned[rows[at]] = _cut(texts[rows[at]], set(re.findall(r"[^\W\d_]+", spelt.lower())))
     return cleaned
 
 # %% ../../nbs/corpus/19_embeddings.ipynb #c772e7db
-BATCH = 10_000  # texts
+BATCH = 2**15  # texts
 _encoded: WeakKeyDictionary[Corpus, tuple[Sources, Matrix]] = WeakKeyDictionary()
 
 
-def encode(texts: Sequence[str], sources: Sources, progress: Progress = silent) -> Matrix:
+def encode(
+    texts: Sequence[str], sources: Sources, progress: Progress = silent, n_jobs: int | None = -1
+) -> Matrix:
     """The vectors of one text or more, shape (n, m), by the very encoders that `sources` name."""
     encoders = [load_encoder(name) for name, _ in sources]
     for encoder, (name, fingerprint) in zip(encoders, sources, strict=True):
@@ -106,8 +115,13 @@ def encode(texts: Sequence[str], sources: Sources, progress: Progress = silent) 
                 f"The encoder {name!r} here differs from the one that the model was fitted with. "
                 "Install that version of it, or fit the model again."
             )
-    parts = [unit_rows(encode_once(encoder, texts, progress)) for encoder in encoders]
-    return np.asarray(np.hstack(parts) / len(parts) ** 0.5, dtype=np.float16)
+    parts = [encode_once(encoder, texts, progress, n_jobs) for encoder in encoders]
+
+    def joined(first: int) -> Matrix:
+        units = [unit_rows(part[first : first + 1000]) for part in parts]
+        return np.asarray(np.hstack(units) / len(parts) ** 0.5, dtype=np.float16)
+
+    return np.concatenate(list(each_chunk(joined, range(0, len(texts), 1000), n_jobs)))
 
 
 def _room(corpus: Corpus, width: int) -> Matrix:
@@ -117,7 +131,9 @@ def _room(corpus: Corpus, width: int) -> Matrix:
         return np.memmap(file, np.float16, "w+", shape=(len(corpus), width))
 
 
-def document_vectors(corpus: Corpus, sources: Sources, progress: Progress = silent) -> Matrix:
+def document_vectors(
+    corpus: Corpus, sources: Sources, progress: Progress = silent, n_jobs: int | None = -1
+) -> Matrix:
     """A vector of length one, or zero, for each document: shape (n, m)."""
     if not sources:
         if corpus.embeddings is None:
@@ -134,15 +150,18 @@ def document_vectors(corpus: Corpus, sources: Sources, progress: Progress = sile
         progress(stage, done + more, len(corpus))
 
     for batch in batches(corpus):
+        cleaned = without_boilerplate(batch.texts or [], corpus.settings, batch.has_boilerplate)
         for first in range(0, len(batch), BATCH):
-            texts = without_boilerplate((batch.texts or [])[first : first + BATCH], corpus.settings)
-            vectors[done : done + len(texts)] = encode(texts, sources, report)
+            texts = cleaned[first : first + BATCH]
+            vectors[done : done + len(texts)] = encode(texts, sources, report, n_jobs)
             progress("encoding", done := done + len(texts), len(corpus))
     _encoded[corpus] = sources, vectors
     return vectors
 
 
-def training_vectors(corpus: Corpus, sources: Sources, progress: Progress = silent) -> Matrix:
+def training_vectors(
+    corpus: Corpus, sources: Sources, progress: Progress = silent, n_jobs: int | None = -1
+) -> Matrix:
     """A vector for each row that a model learns from. A passage has that of its document."""
-    vectors = document_vectors(corpus, sources, progress)
+    vectors = document_vectors(corpus, sources, progress, n_jobs)
     return vectors if corpus.parts is None else np.repeat(vectors, corpus.parts, axis=0)

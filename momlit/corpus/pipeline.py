@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['SHARD_SIZE', 'LONG_TEXT', 'LONG_LIST', 'PASSAGE_LENGTH', 'CAPACITY', 'Extent', 'TextShard', 'ListShard',
-           'as_vocabulary', 'Options', 'count_shards']
+           'as_vocabulary', 'Options', 'tally_known', 'count_shards']
 
 # %% ../../nbs/corpus/04_pipeline.ipynb #21eba1be
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,7 +29,7 @@ from momlit.text.settling import (
     spread_sample,
     suited_to,
 )
-from ..text.tokens import batches_of
+from ..text.tokens import Tokens, batches_of
 from ..text.vocabulary import Frequencies, Limits, Tally, choose_vocabulary, tally
 
 # %% ../../nbs/corpus/04_pipeline.ipynb #4733cf61
@@ -173,13 +173,17 @@ def _tally(settings: TextSettings, n_jobs: int, repeats: Any, keyed: Any) -> tup
     return tally(tokens, settings, n_jobs), aside
 
 
-def _tally_known(settings: TextSettings, n_jobs: int, shard: TextShard) -> tuple[Tally, Any]:
-    tokens = split(shard.read(), settings, n_jobs)
+def tally_known(tokens: Tokens, settings: TextSettings, n_jobs: int) -> tuple[Tally, Any]:
+    """The tally without the boilerplate that `settings` know, and what was set aside."""
     if not settings.boilerplate[0]:
         return tally(tokens, settings, n_jobs), None
     from momlit.text.repeats import Keyed, Repeats
 
     return _tally(settings, n_jobs, Repeats.of(*settings.boilerplate), Keyed.of(tokens, settings))
+
+
+def _read_known(settings: TextSettings, n_jobs: int, shard: TextShard) -> tuple[Tally, Any]:
+    return tally_known(split(shard.read(), settings, n_jobs), settings, n_jobs)
 
 
 def _tally_once(texts: _Texts, settings: TextSettings, n_jobs: int) -> tuple[list[Any], Any, Any]:
@@ -236,7 +240,7 @@ def count_shards(
         settings = settings if words is None else suited_to(words, settings)
         settings = with_keywords(settings, options.keywords)
     if settings.keep_repeats or (options.settings and words is not None):
-        tallies = executor.keep("tokenising", partial(_tally_known, settings, n_jobs), shards)
+        tallies = executor.keep("tokenising", partial(_read_known, settings, n_jobs), shards)
     else:
         tallies, boilerplate, left_out["repeats"] = _tally_once(texts, settings, n_jobs)
         settings = replace(settings, boilerplate=boilerplate)

@@ -29,6 +29,7 @@ from .inputs import as_corpus
 from .prepared import prepared_folder, read_prepared
 from ..engine.cluster import is_dask
 from ..engine.resources import free_memory
+from ..files.arrays import as_array
 from ..files.count_files import read_counts
 from ..files.records import concatenate
 from ..files.sources import Layout, Source, open_source
@@ -57,7 +58,7 @@ def _as_weights(cells: Sequence[Any], first_row: int) -> pa.Array:
                 f"Document {first_row + row + 1:,} has the weight {cells[row] or ''!r}. "
                 "Give every document a number, zero or more."
             )
-    return pa.array(map(float, texts), pa.float64())
+    return as_array(np.array([*map(float, texts)]))
 
 # %% ../../nbs/corpus/17_reading.ipynb #550ef12d
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def _conform(table: pa.Table, columns: Columns, first_row: int) -> pa.Table:
     """Supply the chosen columns that are absent, and read the weights."""
     for name in filter(None, (columns.text, columns.id, columns.weights)):
         if name not in table.column_names:
-            rows = pa.array(np.arange(len(table)) + first_row)
+            rows = as_array(np.arange(len(table)) + first_row)
             table = table.append_column(name, rows if name == columns.id else pa.nulls(len(table)))
     if by := columns.weights:
         weights = _as_weights(table[by].to_pylist(), first_row)

@@ -9,27 +9,21 @@ from dataclasses import replace
 import numpy as np
 
 from .corpus import Corpus
-from .counting import columns_of
+from .counting import columns_of, count
+from .pipeline import tally_known
+from ..mixture.model import Indices
 from ..text.settings import TextSettings, folded, keys_of, split
 
 # %% ../../nbs/corpus/20_unknown.ipynb #ec52b2d6
-def _words_in(corpus: Corpus, settings: TextSettings) -> tuple[list[str], np.ndarray]:
-    if corpus.documents is not None and corpus.settings is not None:
-        own = replace(settings, function=settings.function or corpus.settings.function)
-        tokens = split(corpus.documents, own, -1)
-        return tokens.words, np.bincount(tokens.codes, minlength=len(tokens.words))
-    words, standard = corpus.vocabulary or [], settings.tokenizer == "standard"
-    return folded(words, settings) if standard else words, corpus.counts.sum(axis=0)
-
-
-def unknown_words(corpus: Corpus, vocabulary: list[str], settings: TextSettings) -> list[str]:
-    """The words of a corpus in memory that a model's `vocabulary` lacks, in alphabetical order."""
-    words, tokens = _words_in(corpus, settings)
+def unknown_words(
+    words: list[str], tokens: Indices, vocabulary: list[str], settings: TextSettings
+) -> list[str]:
+    """Those of `words` that have `tokens` and that a model's `vocabulary` lacks, in alphabetical order."""
     known = columns_of(vocabulary, settings)
     common = set(keys_of(settings.seen.too_common if settings.seen else (), settings))
-    found = sorted(zip(tokens.tolist(), words, keys_of(words, settings), strict=False))
-    spellings = {key: word for n, word, key in found if n and key not in known}
-    return sorted(word for key, word in spellings.items() if key not in common)
+    found = zip(tokens.tolist(), words, keys_of(words, settings), strict=False)
+    lacking = sorted((n, word, key) for n, word, key in found if n and key not in known)
+    return sorted({key: word for _, word, key in lacking if key not in common}.values())
 
 # %% ../../nbs/corpus/20_unknown.ipynb #1d9971db
 def with_unknown_words(
@@ -40,5 +34,16 @@ def with_unknown_words(
         return corpus
     if corpus.vocabulary is None or (settings is None and corpus.documents is not None):
         return corpus.recount(vocabulary, settings)
-    unknown = unknown_words(corpus, vocabulary, settings or TextSettings(tokenizer="given"))
-    return corpus.recount(vocabulary + unknown, settings)
+    rules = settings or TextSettings(tokenizer="given")
+    if corpus.documents is None or corpus.settings is None:
+        own = corpus.vocabulary
+        own = folded(own, rules) if rules.tokenizer == "standard" else own
+        unknown = unknown_words(own, corpus.counts.sum(axis=0), vocabulary, rules)
+        return corpus.recount(vocabulary + unknown, settings)
+    rules = replace(rules, function=rules.function or corpus.settings.function)
+    tokens = split(corpus.documents, rules, -1)
+    totals = np.bincount(tokens.codes, minlength=len(tokens.words))
+    words = vocabulary + unknown_words(tokens.words, totals, vocabulary, rules)
+    tallied, aside = tally_known(tokens, rules, -1)
+    counted = replace(count(tallied, words, rules, -1, aside), weights=corpus.weights)
+    return replace(corpus, vocabulary=words, settings=rules, **vars(counted))

@@ -80,13 +80,12 @@ class Table:
 
     def to_csv(self, path: FilePath) -> None:
         """Write a UTF-8 CSV file, in which text that looks like a formula stays text."""
-        import pyarrow as pa
-
+        from momlit.files.arrays import table_of
         from momlit.files.spreadsheets import write_csv
 
         check_kind(path, ".csv", ",".join(self).encode()[:256])
         with replacing(path) as draft, draft.open("wb") as stream:
-            write_csv([pa.table({name: self[name].tolist() for name in self})], stream)
+            write_csv([table_of({name: self[name].tolist() for name in self})], stream)
 
     def _shown(self) -> list[tuple[list[str], bool]]:
         """Each column's heading and cells, and whether it is aligned to the right."""

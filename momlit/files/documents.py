@@ -14,6 +14,7 @@ from zipfile import BadZipFile
 
 import pyarrow as pa
 
+from .arrays import table_of, text_array
 from momlit.files.streams import (
     BATCH_SIZE,
     Note,
@@ -44,7 +45,7 @@ def read_lines(
     """Yield the lines of a file as a column `text`."""
     with open_text(path, encoding) as stream:
         for batch in batched(_without_blank_end(stream), len, size):
-            yield pa.table({"text": pa.array(batch, pa.large_string())})
+            yield pa.table({"text": text_array(batch).cast(pa.large_string())})
 
 # %% ../../nbs/files/07_documents.ipynb #233e419f
 def _labelled(content: bytes, label: str | None) -> str:
@@ -131,7 +132,7 @@ def read_documents(
     texts = (_text_of(path, encoding, warn) for path in files.values())
     for batch in batched(zip(ids, texts, strict=True), lambda pair: len(pair[1]), size):
         names, found = zip(*batch, strict=True)
-        columns = {"id": names, "text": pa.array(found, pa.large_string())}
+        columns = {"id": names, "text": text_array(found).cast(pa.large_string())}
         if nested:
             columns["folder"] = [name.rpartition("/")[0] for name in names]
-        yield pa.table(columns)
+        yield table_of(columns)

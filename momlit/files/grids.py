@@ -14,6 +14,7 @@ from typing import TypeAlias
 
 import pyarrow as pa
 
+from .arrays import text_array
 from .streams import BATCH_SIZE, Note, batched, check_width
 
 Row: TypeAlias = Sequence[str]
@@ -204,7 +205,7 @@ def grid_to_tables(
         cells = zip(_column_names(header), zip_longest(header, *batch, fillvalue=""), strict=False)
         yield pa.table(
             {
-                name: pa.array([cell or None for cell in column[1:]], pa.string())
+                name: text_array([cell or None for cell in column[1:]])
                 for j, (name, column) in enumerate(cells)
                 if j in used or any(column)
             }

@@ -14,6 +14,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from .arrays import as_array, text_array
 from .grids import USUAL_NAMES, has_name
 from .pandas_types import without_pandas_types
 from momlit.files.streams import (
@@ -43,8 +44,8 @@ def _column(values: list[Any]) -> pa.Array:
     items = (item for value in values if isinstance(value, list) for item in value)
     if dict not in map(type, items):  # Arrow would give each of these objects the keys of all
         with suppress(pa.ArrowException, OverflowError, UnicodeError):
-            return pa.array(values)
-    return pa.array(map(_as_text, values), pa.string())
+            return as_array(values)
+    return text_array([*map(_as_text, values)])
 
 
 def _extent(records: Sequence[Any]) -> tuple[int, int, int]:
@@ -58,7 +59,7 @@ def _spread(records: Sequence[Any], prefix: str = "") -> Iterator[tuple[str, pa.
         if set(map(type, values)) - {type(None)} != {dict}:
             yield name, _column(values)
         elif too_sparse(*_extent(objects := [value or {} for value in values])):
-            yield name, pa.array(map(_as_text, values), pa.string())
+            yield name, text_array([*map(_as_text, values)])
         else:
             yield from _spread(objects, f"{name}.")
 

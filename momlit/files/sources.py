@@ -19,6 +19,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from . import delimited, documents, grids, records, workbooks
+from .arrays import text_array
 from .atomic import FilePath
 from .references import REFERENCE_FORMATS, read_references
 from momlit.files.streams import (
@@ -182,7 +183,7 @@ def _marked(table: pa.Table, column: str, origin: str | None) -> pa.Table:
     """`table` with a `column` that says where its rows come from, unless it has one of that name."""
     if column in table.column_names:
         return table
-    return table.append_column(column, pa.repeat(pa.scalar(origin, pa.string()), table.num_rows))
+    return table.append_column(column, pa.repeat(text_array([origin])[0], table.num_rows))
 
 
 @dataclass(frozen=True)

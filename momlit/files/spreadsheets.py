@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from .arrays import text_array
 from .atomic import scratch_folder
 
 # %% ../../nbs/files/11_spreadsheets.ipynb #dfb6f434
@@ -53,7 +54,7 @@ def write_csv(tables: Iterable[pa.Table], stream: BinaryIO) -> None:
     for number, table in enumerate(tables):
         if number == 0:
             header = io.StringIO()
-            names = spreadsheet_safe(pa.chunked_array([table.column_names])).to_pylist()
+            names = spreadsheet_safe(text_array(table.column_names)).to_pylist()
             csv.writer(header).writerow(names)
             stream.write(header.getvalue().removesuffix("\r\n").encode() + b"\n")
         safe = pa.table(list(map(spreadsheet_safe, table.columns)), table.column_names)

@@ -18,7 +18,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias, TypeVar
 
-import chardet
 from xopen import xopen
 
 from .atomic import FilePath
@@ -72,6 +71,8 @@ def _encoding_of(sample: bytes) -> str | None:
     with suppress(UnicodeError):
         if "\0" not in sample.decode():
             return "utf-8"
+    import chardet
+
     return chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
 
 

@@ -2,15 +2,17 @@
 
 # %% auto #0
 __all__ = ['OPENING', 'STATIC', 'MOST_PIECES', 'ONNX_FILES', 'static_encoder', 'unit_rows', 'Encoder', 'StaticEncoder',
-           'TransformerEncoder', 'load_encoder']
+           'TransformerEncoder', 'preload_static', 'load_encoder']
 
 # %% ../../nbs/text/10_encoders.ipynb #a29fb96e
 import json
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +21,8 @@ import xxhash
 
 from ..engine.blocks import Progress, silent
 from ..engine.threads import count_threads, in_threads
-from ..mixture.model import Matrix, Vector
-from .tokens import Tokens, offsets_of
+from ..mixture.model import Indices, Matrix, Vector
+from .tokens import each_chunk, number_batches, offsets_of
 
 # %% ../../nbs/text/10_encoders.ipynb #4bea4a96
 OPENING = 2000  # characters
@@ -36,6 +38,7 @@ class Encoder(ABC):
     """Turns texts into vectors, from a `tokenizer.json` and a file of weights."""
 
     slow = False  # whether its vectors are worth keeping on disk
+    separators: Sequence[str] = ()  # strings to cut at, each of which becomes a piece
 
     def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
         self.name, self.files = name, (tokenizer, weights)
@@ -43,13 +46,17 @@ class Encoder(ABC):
     @cached_property
     def fingerprint(self) -> str:
         """A hash of the encoder's files."""
-        return xxhash.xxh3_128_hexdigest(b"".join(file.read_bytes() for file in self.files))
+        hashed = xxhash.xxh3_128()
+        for file in self.files:
+            hashed.update(file.read_bytes())
+        return hashed.hexdigest()
 
     @cached_property
     def _tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
         tokenizer: Any = Tokenizer.from_file(str(self.files[0]))
+        tokenizer.add_special_tokens(list(self.separators))
         if tokenizer.padding or tokenizer.truncation:
             settings = json.loads(tokenizer.to_str()) | {"padding": None, "truncation": None}
             tokenizer = Tokenizer.from_str(json.dumps(settings))
@@ -61,15 +68,24 @@ class Encoder(ABC):
         return [e.ids for e in self._tokenizer.encode_batch(openings, add_special_tokens=marks)]
 
     @abstractmethod
-    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
+    def encode(
+        self, texts: Sequence[str], progress: Progress = silent, n_jobs: int | None = -1
+    ) -> Matrix:
         """A `float32` vector for each text, shape (n, m). It depends on that text alone."""
 
 # %% ../../nbs/text/10_encoders.ipynb #e9de480e
 STATIC = "static"
 
 
+def _openings(texts: Sequence[str]) -> bytes:
+    ended = [text[:OPENING].replace("\0", " ").encode(errors="replace") for text in texts]
+    return b"\0".join([*ended, b""])
+
+
 class StaticEncoder(Encoder):
     """The sum of a vector for each piece."""
+
+    separators = ("\0",)
 
     @cached_property
     def table(self) -> Matrix:
@@ -83,39 +99,45 @@ class StaticEncoder(Encoder):
             )
         return np.asarray(tensors.popitem()[1])
 
+    def _cut_words(self, words: bytes) -> tuple[Indices, Indices]:
+        """The pieces of words that have a space after each, and each word's offset among them."""
+        ends = (np.frombuffer(words, np.uint8) == ord(" ")).nonzero()[0][499::500] + 1
+        runs = pairwise([0, *ends.tolist(), len(words)])
+        strings = [words[a:b].replace(b" ", b"\0").decode() for a, b in runs]
+        cut = self._tokenizer.encode_batch(strings, add_special_tokens=False)
+        numbers = np.concatenate([np.array(each.ids, np.int32) for each in cut])
+        ends = (numbers == self._tokenizer.token_to_id("\0")).nonzero()[0]
+        return np.delete(numbers, ends), np.append(0, ends - np.arange(len(ends)))
+
     @cached_property
     def _cuts_at_spaces(self) -> bool:
         probe = "Out of the New York (US) office,"
-        whole, *words = self.pieces([probe, *probe.split()])
-        return whole == [*chain.from_iterable(words)]
+        return bool(self.pieces([probe])[0] == self._cut_words(f"{probe} ".encode())[0].tolist())
 
-    def _words(self, texts: Sequence[str]) -> Tokens:
-        from momlit.text.scanning import number_pieces
-
-        if not self._cuts_at_spaces:
-            return Tokens.from_lists([[text] for text in texts])
-        joined = "".join(text[:OPENING].replace("\0", " ") + "\0" for text in texts)
-        distinct, codes, offsets = number_pieces(joined.encode(errors="replace"))
-        return Tokens(codes, offsets, distinct.decode().split(" ")[:-1])
-
-    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
+    def encode(
+        self, texts: Sequence[str], progress: Progress = silent, n_jobs: int | None = -1
+    ) -> Matrix:
         from momlit.engine.memory import SparseBlock
-        from momlit.text.scanning import expand
+        from momlit.text.scanning import AS_IT_IS, expand
 
-        pieces = self.pieces((words := self._words(texts)).words)
-        starts, rows = offsets_of([*map(len, pieces)]), np.arange(len(pieces), dtype=np.int32)
-        numbers = np.fromiter(chain.from_iterable(pieces), np.int32, starts[-1])
+        if self._cuts_at_spaces:
+            words, batches = number_batches(texts, _openings, AS_IT_IS, n_jobs)
+            numbers, starts = self._cut_words(words)
+        else:  # each text is then one word
+            pieces = self.pieces([text.replace("\0", " ") for text in texts])
+            rows = np.arange(len(texts), dtype=np.int32)
+            numbers, starts = np.fromiter(chain(*pieces), np.int32), offsets_of([*map(len, pieces)])
+            batches = [(rows, np.arange(len(texts) + 1), rows)]
         used = np.bincount(numbers, minlength=len(self.table)) > 0
-        of_word = (
-            rows,
-            (used.cumsum(dtype=np.int32) - 1)[numbers],
-            starts,
-            np.zeros(len(rows), "u1"),
-        )
-        columns, offsets, _ = expand(words.codes, words.offsets, *of_word)
-        ones = np.ones(len(columns), np.float32)
-        block = SparseBlock(offsets, columns, ones, used.sum(), np.ones(len(texts)))
-        return np.asarray(block.times(self.table[used]))
+        table, kinds = self.table[used].astype(np.float32), np.zeros(len(starts), np.uint8)
+        of_word = (used.cumsum(dtype=np.int32) - 1)[numbers], starts, kinds
+
+        def add_up(batch: tuple[Indices, Indices, Indices]) -> Matrix:
+            columns, offsets, _ = expand(*batch, *of_word)
+            ones, weights = np.ones(len(columns), np.float32), np.ones(len(offsets) - 1)
+            return np.asarray(SparseBlock(offsets, columns, ones, len(table), weights).times(table))
+
+        return np.concatenate(list(each_chunk(add_up, batches, n_jobs)))
 
     def knows(self, words: Sequence[str], tokens: Vector) -> bool:
         """Whether two thirds of a corpus's `tokens` are `words` of one or two pieces, by a sample."""
@@ -158,7 +180,9 @@ class TransformerEncoder(Encoder):
         except Exception as error:  # ONNX Runtime's errors have no common base
             raise ValueError(f"{self.files[1]} is not a working ONNX model: {error}") from error
 
-    def encode(self, texts: Sequence[str], progress: Progress = silent) -> Matrix:
+    def encode(
+        self, texts: Sequence[str], progress: Progress = silent, n_jobs: int | None = -1
+    ) -> Matrix:
         session, vectors = self._session, []
         wanted = [given.name for given in session.get_inputs()]
 
@@ -168,7 +192,7 @@ class TransformerEncoder(Encoder):
             layer = session.run(None, {name: inputs[name] for name in wanted})[0]
             return np.asarray(layer.reshape(-1, layer.shape[-1]).mean(axis=0))
 
-        for vector in in_threads(run, iter(self.pieces(texts, marks=True)), count_threads(-1)):
+        for vector in in_threads(run, iter(self.pieces(texts, marks=True)), count_threads(n_jobs)):
             vectors.append(vector)
             progress("encoding", len(vectors), len(texts))
         return np.array(vectors, dtype=np.float32)
@@ -216,6 +240,16 @@ def _encoder_in(name: str, kind: type[Any], tokenizer: Path, weights: Path, *_: 
 
 
 static_encoder = cache(_installed)
+
+
+def preload_static() -> None:
+    """Read the static encoder's files on another thread, which mostly needs no interpreter lock."""
+
+    def load() -> None:
+        with suppress(Exception):  # whoever needs the encoder meets the error again, and reports it
+            _ = static_encoder()._tokenizer, static_encoder().fingerprint, static_encoder().table
+
+    threading.Thread(target=load).start()
 
 
 def load_encoder(name: str, download: bool = False) -> Encoder:

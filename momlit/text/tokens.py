@@ -2,7 +2,7 @@
 
 # %% auto #0
 __all__ = ['Text', 'Chunk', 'Done', 'SMALL', 'CAPITAL', 'CAPITALS', 'FOREIGN', 'SINGLE', 'DIGIT', 'ODD', 'LETTER', 'KINDS',
-           'offsets_of', 'numbered', 'not_gaps', 'Tokens', 'batches_of', 'each_chunk', 'tokens_of']
+           'offsets_of', 'numbered', 'not_gaps', 'Tokens', 'batches_of', 'each_chunk', 'number_batches', 'tokens_of']
 
 # %% ../../nbs/text/03_tokens.ipynb #ad706ccc
 import string
@@ -114,7 +114,7 @@ def batches_of(documents: Sequence[Text], size: int) -> list[Sequence[Text]]:
 
 
 def each_chunk(
-    work: Callable[[Chunk], Done], chunks: Sequence[Chunk], n_jobs: int
+    work: Callable[[Chunk], Done], chunks: Sequence[Chunk], n_jobs: int | None
 ) -> Iterator[Done]:
     """`work` on each chunk, in order."""
     if len(chunks) < 2:
@@ -159,29 +159,47 @@ def _sort_out(pieces: bytes, rules: Rules) -> tuple[Indices, np.ndarray, bytes, 
     return kinds, plain, spelt[in_plain].tobytes(), rest
 
 # %% ../../nbs/text/03_tokens.ipynb #7491c93b
+def number_batches(
+    texts: Sequence[str],
+    joined: Callable[[Sequence[str]], bytes],
+    spelling: Indices,
+    n_jobs: int | None = -1,
+    size: int = 2_000_000,
+) -> tuple[bytes, list[tuple[Indices, Indices, Indices]]]:
+    """The distinct pieces of some texts, and each batch's codes, offsets and its codes' pieces.
+
+    `joined` and `spelling` give the two arguments of `number_pieces` for a batch.
+    """
+    from momlit.text.scanning import number_pieces
+
+    batches = batches_of(texts, size)
+    scanned = list(each_chunk(lambda b: number_pieces(joined(b), spelling), batches, n_jobs))
+    together = b"".join([b"\0", *(pieces[:-1] + b"\0" for pieces, _, _ in scanned)])
+    pieces, common, firsts = number_pieces(together)
+    return pieces, [
+        (codes, offsets, common[firsts[at] : firsts[at + 1]])
+        for at, (_, codes, offsets) in enumerate(scanned, 1)
+    ]
+
+# %% ../../nbs/text/03_tokens.ipynb #21842f4f
 def tokens_of(
     texts: Sequence[str], rules: Rules = USUAL_RULES, n_jobs: int = -1, size: int = 2_000_000
 ) -> tuple[Tokens, Indices]:
     """The words and numbers of some texts, and each token's kind. Word 0 is `GAP`."""
     from momlit.text.scanning import expand, number_pieces
 
-    def scan(batch: Sequence[str]) -> tuple[bytes, Indices, Indices]:
-        return number_pieces(cleaned(batch, "codes" in rules), cutting(rules))
-
-    batches = list(each_chunk(scan, batches_of(texts, size), n_jobs))
-    together = b"".join([b"\0", *(pieces[:-1] + b"\0" for pieces, _, _ in batches)])
-    pieces, common, firsts = number_pieces(together)
+    joined = partial(cleaned, mending="codes" in rules)
+    pieces, batches = number_batches(texts, joined, cutting(rules), n_jobs, size)
     kinds, plain, lines, rest = _sort_out(without_possessives(pieces), rules)
     found = each_chunk(partial(words_of, rules=rules), batches_of(rest, 100_000), n_jobs)
     words, *table = number_pieces(lines + "\0".join(chain(*found, [""])).encode())
     rows = (np.where(plain, plain.cumsum(), plain.sum() + (~plain).cumsum()) - 1).astype(np.int32)
     table.append(np.append(kinds[plain], kinds[~plain]))
 
-    def spell(batch: int) -> tuple[Indices, Indices, Indices]:
-        own = rows.take(common[firsts[batch + 1] : firsts[batch + 2]])
-        codes, offsets, written = expand(*batches[batch][1:], own, *table)
+    def spell(batch: tuple[Indices, Indices, Indices]) -> tuple[Indices, Indices, Indices]:
+        codes, offsets, written = expand(*batch[:2], rows.take(batch[2]), *table)
         return codes, np.diff(offsets), written
 
-    spelt = zip(*each_chunk(spell, range(len(batches)), n_jobs), strict=True)
+    spelt = zip(*each_chunk(spell, batches, n_jobs), strict=True)
     codes, lengths, written = map(np.concatenate, spelt)
     return Tokens(codes, offsets_of(lengths), words.decode().split(" ")[:-1]), written

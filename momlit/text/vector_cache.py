@@ -25,17 +25,19 @@ def _database(encoder: Encoder) -> sqlite3.Connection:
     return database
 
 
-def encode_once(encoder: Encoder, texts: Sequence[str], progress: Progress = silent) -> Matrix:
+def encode_once(
+    encoder: Encoder, texts: Sequence[str], progress: Progress = silent, n_jobs: int | None = -1
+) -> Matrix:
     """The vectors of one text or more, from the cache as far as it has them."""
     if not encoder.slow:
-        return encoder.encode(texts, progress)
+        return encoder.encode(texts, progress, n_jobs)
     keys = [xxhash.xxh3_128_digest(text.encode(errors="replace")) for text in texts]
     found: dict[bytes, bytes] = {}
     with suppress(OSError, sqlite3.Error), closing(_database(encoder)) as database:
         for key in keys:
             found.update(database.execute("SELECT key, vector FROM vectors WHERE key = ?", (key,)))
     if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
-        vectors = encoder.encode(list(missing.values()), progress)
+        vectors = encoder.encode(list(missing.values()), progress, n_jobs)
         found |= (new := dict(zip(missing, map(np.ndarray.tobytes, vectors), strict=True)))
         with suppress(OSError, sqlite3.Error), closing(_database(encoder)) as database, database:
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new.items())

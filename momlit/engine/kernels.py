@@ -6,108 +6,103 @@ __all__ = ['times', 'transpose_times', 'fold_in', 'e_step']
 # %% ../../nbs/engine/04_kernels.ipynb #9c623331
 from typing import Any
 
-from numba import float32, njit, types, uintp
+from numba import types, uintp
 
-from .compiling import kernel, reads, writes
-from .simd import LANES, inverse_totals, load, maximum, prefetch, spread, store, total
+from .compiling import inlined, kernel, reads, writes
+from momlit.engine.simd import (
+    LANES,
+    column,
+    gather,
+    load,
+    load_column,
+    load_tile,
+    maximum,
+    over_topics,
+    over_words,
+    prefetch,
+    scatter_add,
+    spread,
+    store,
+    total,
+)
 from ..mixture.model import Indices, Matrix, Vector
 
 # %% ../../nbs/engine/04_kernels.ipynb #1a6c3fc5
 _ROWS = reads("int64"), reads("int32"), reads("float32")  # indptr, indices, data
 _IN, _OUT = reads("float32", 2), writes("float32", 2)
-_Four = tuple[Any, Any, Any, Any]
+_Row = tuple[
+    Indices, Vector, int, int
+]  # all words and counts, and where a document's begin and end
 
 
-@njit(inline="always")
-def _four(words: Indices, counts: Vector, at: int, end: int, width: int) -> tuple[_Four, _Four]:
-    """Where the rows of the next four words start, and the counts of those words."""
+@inlined
+def _four(row: _Row, at: int, width: int) -> tuple[Any, Any]:
+    """Where the rows of the next four words start, and the counts of those words as a column."""
+    words, counts, _, end = row
     a, b, c, d = uintp(at), uintp(at + 1), uintp(at + 2), uintp(at + 3)
     if at + 4 <= end:
         starts = words[a] * width, words[b] * width, words[c] * width, words[d] * width
-        return starts, (counts[a], counts[b], counts[c], counts[d])
+        return starts, load_column(counts, at)
     b, c = uintp(min(at + 1, end - 1)), uintp(min(at + 2, end - 1))
     starts = words[a] * width, words[b] * width, words[c] * width, words[c] * width
-    return starts, (counts[a], counts[b] * (b > a), counts[c] * (c > b), float32(0))
+    return starts, column(counts[a], counts[b] * (b > a), counts[c] * (c > b), 0)
 
 # %% ../../nbs/engine/04_kernels.ipynb #29954e73
-@njit(inline="always")
-def _ahead(matrix: Matrix, words: Indices, at: int, span: int) -> None:
-    """Prefetch `span` numbers from the rows of the four words that are two turns away."""
-    for column in range(0, span, 2 * LANES):
-        for later in range(8, 12):
-            word = words[uintp(min(at + later, len(words) - 1))]
-            prefetch(matrix, word * matrix.shape[1] + column)
+@inlined
+def _ahead(matrix: Matrix, words: Indices, at: int, number: int) -> None:
+    """Prefetch the rows of a `number` of words, from the position `at` on."""
+    width = matrix.shape[1]
+    if matrix.size > 2**18 and width <= 256 and at + number <= len(words):
+        for j in range(0, width, 16):
+            for later in range(number):
+                prefetch(matrix, words[uintp(at + later)] * width + j)
 
 
-@njit(inline="always")
-def _span(matrix: Matrix) -> int:
-    width: int = matrix.shape[1]
-    return width * (matrix.size > 2**21 and width <= 256)
+@inlined
+def _add(array: Matrix, position: int, row: Any) -> None:
+    store(array, position, load(array, position) + row)
 
 # %% ../../nbs/engine/04_kernels.ipynb #0de2143e
-@njit(inline="always")
-def _gather(out: Matrix, row: int, matrix: Matrix, starts: _Four, x: _Four, width: int) -> None:
-    for column in range(0, width, LANES):
-        sums = load(out, row + column) + spread(x[0]) * load(matrix, starts[0] + column)
-        sums = sums + spread(x[1]) * load(matrix, starts[1] + column)
-        sums = sums + spread(x[2]) * load(matrix, starts[2] + column)
-        store(out, row + column, sums + spread(x[3]) * load(matrix, starts[3] + column))
-
-
 @kernel(*_ROWS, _IN, _OUT)
 def times(indptr: Indices, words: Indices, counts: Vector, matrix: Matrix, out: Matrix) -> None:
     """Add X @ `matrix` to `out`. Their shapes are (d, width) and (n, width)."""
-    width, span = matrix.shape[1], _span(matrix)
+    width = matrix.shape[1]
     for document in range(len(indptr) - 1):
-        end = indptr[document + 1]
-        for at in range(indptr[document], end, 4):
-            _ahead(matrix, words, at, span)
-            starts, x = _four(words, counts, at, end, width)
-            _gather(out, document * width, matrix, starts, x, width)
+        row = words, counts, indptr[document], indptr[document + 1]
+        for at in range(row[2], row[3], 4):
+            _ahead(matrix, words, at + 24, 4)
+            starts, x = _four(row, at, width)
+            for j in range(0, width, LANES):
+                _add(out, document * width + j, over_words(x * gather(matrix, starts, j)))
 
 # %% ../../nbs/engine/04_kernels.ipynb #40a3dc80
-@njit(inline="always")
-def _scatter(out: Matrix, starts: _Four, x: _Four, matrix: Matrix, row: int, width: int) -> None:
-    for column in range(0, width, LANES):
-        z = load(matrix, row + column)
-        a, b, c, d = starts[0] + column, starts[1] + column, starts[2] + column, starts[3] + column
-        store(out, a, load(out, a) + spread(x[0]) * z)
-        store(out, b, load(out, b) + spread(x[1]) * z)
-        store(out, c, load(out, c) + spread(x[2]) * z)
-        store(out, d, load(out, d) + spread(x[3]) * z)
-
-
 @kernel(*_ROWS, _IN, _OUT)
 def transpose_times(
     indptr: Indices, words: Indices, counts: Vector, matrix: Matrix, out: Matrix
 ) -> None:
     """Add X.T @ `matrix` to `out`. Their shapes are (n, width) and (d, width)."""
-    width, span = matrix.shape[1], _span(out)
+    width = matrix.shape[1]
     for document in range(len(indptr) - 1):
-        end = indptr[document + 1]
-        for at in range(indptr[document], end, 4):
-            _ahead(out, words, at, span)
-            starts, x = _four(words, counts, at, end, width)
-            _scatter(out, starts, x, matrix, document * width, width)
+        row = words, counts, indptr[document], indptr[document + 1]
+        for at in range(row[2], row[3], 4):
+            _ahead(out, words, at + 24, 4)
+            starts, x = _four(row, at, width)
+            for j in range(0, width, LANES):
+                scatter_add(out, starts, j, x * load(matrix, document * width + j))
 
 # %% ../../nbs/engine/04_kernels.ipynb #a7dae8e4
-@njit(inline="always")
-def _inverses(shares: Matrix, word_topic: Matrix, starts: _Four, width: int) -> _Four:
-    """1 / z for four words, with θ in the first row of `shares`."""
-    a = b = c = d = spread(0.0)
-    for column in range(0, width, LANES):
-        share = load(shares, column)
-        a = a + share * load(word_topic, starts[0] + column)
-        b = b + share * load(word_topic, starts[1] + column)
-        c = c + share * load(word_topic, starts[2] + column)
-        d = d + share * load(word_topic, starts[3] + column)
-    inverses: _Four = inverse_totals(a, b, c, d)
-    return inverses
+@inlined
+def _chances(shares: Matrix, word_topic: Matrix, starts: Any) -> Any:
+    """z for four words, with θ in the first row of `shares`."""
+    sums = load(shares, 0) * gather(word_topic, starts, 0)
+    for j in range(LANES, word_topic.shape[1], LANES):
+        sums = sums + load(shares, j) * gather(word_topic, starts, j)
+    return over_topics(sums)
 
 
-@njit(inline="always")
+@inlined
 def _settle(
-    row: tuple[Indices, Vector, int, int],
+    row: _Row,
     word_topic: Matrix,
     prior: Matrix,
     alpha: int,
@@ -116,18 +111,18 @@ def _settle(
     work: Matrix,
 ) -> None:
     """Leave a document's θ in the first row of `work`. Its prior starts at the position `alpha`."""
-    (words, counts, first, end), width, span = row, word_topic.shape[1], _span(word_topic)
+    (words, _, first, end), width = row, word_topic.shape[1]
     for j in range(0, width, LANES):
         store(work, j, load(prior, alpha + j) + spread(1.0))
         store(work, width + j, spread(0.0))
     for step in range(steps):
         for at in range(first, end, 4):
-            _ahead(word_topic, words, at, span * (step == 0))
-            starts, x = _four(words, counts, at, end, width)
-            a, b, c, d = _inverses(work, word_topic, starts, width)
-            _gather(
-                work, width, word_topic, starts, (x[0] * a, x[1] * b, x[2] * c, x[3] * d), width
-            )
+            if step < 4:
+                _ahead(word_topic, words, at + end - first + step, 1)
+            starts, x = _four(row, at, width)
+            ratios = x / _chances(work, word_topic, starts)
+            for j in range(0, width, LANES):
+                _add(work, width + j, over_words(ratios * gather(word_topic, starts, j)))
         moved = spread(0.0)
         for j in range(0, width, LANES):
             before = load(work, j)
@@ -159,30 +154,23 @@ def fold_in(
             store(out, document * width + j, load(work, j))
 
 # %% ../../nbs/engine/04_kernels.ipynb #903de70b
-@njit(inline="always")
-def _add_powers(first: Any, second: Any, row: Any, count: float, inverse: float) -> tuple[Any, Any]:
-    """Add x·(a/z) to `first`, and x·(a/z)² to `second`."""
-    part = row * spread(count * inverse)
-    return first + part, second + part * (row * spread(inverse))
-
-
-@njit(inline="always")
-def _odds(row: Any, inverse: float, given: tuple[Any, Any, Any]) -> Any:
-    """(α + max(n − Rγ, 0))·a, given α + n, Rθ and α."""
-    shares, own, alpha = given
-    return row * maximum(shares - own * (row * spread(inverse)), alpha)
-
-
-@njit(inline="always")
-def _keep(work: Matrix, position: int, odds: Any) -> Any:
-    store(work, position, odds)
-    return odds
-
-
-@njit(inline="always")
-def _credit(out: Matrix, position: int, gamma: Any, weight: float) -> Any:
-    store(out, position, load(out, position) + spread(weight) * gamma)
-    return gamma
+@inlined
+def _first_sweep(
+    row: _Row, word_topic: Matrix, out: Matrix, work: Matrix, inverses: Vector
+) -> None:
+    """Add up x·(a/z) in the third row of `work`, and x·(a/z)² in the second, and keep each 1 / z."""
+    (words, _, first, end), width = row, word_topic.shape[1]
+    for j in range(0, width, LANES):
+        store(work, 2 * width + j, spread(0.0))
+    for at in range(first, end, 4):
+        _ahead(out, words, at, 4)
+        starts, x = _four(row, at, width)
+        inverse = column(1, 1, 1, 1) / _chances(work, word_topic, starts)
+        store(inverses, at - first, inverse)
+        for j in range(0, width, LANES):
+            ratios = gather(word_topic, starts, j) * inverse
+            _add(work, 2 * width + j, over_words(x * ratios))
+            _add(work, width + j, over_words(x * ratios * ratios))
 
 # %% ../../nbs/engine/04_kernels.ipynb #2fc86f05
 @kernel(
@@ -212,58 +200,36 @@ def e_step(
     work: Matrix,
     inverses: Vector,
 ) -> None:
-    """Add the counts to `doc_topic`, (n, width), which must be zero, and to `out`, (d, width).
+    """Add the counts to `doc_topic`, (n, width), and to `out`, (d, width).
 
     Reading stops when a step moves less than `tolerance` of a document's tokens. `work` is six rows
     to work in, and `inverses` has room for the longest row and three more.
     """
-    width, span, zero = word_topic.shape[1], _span(word_topic), spread(0.0)
-    own, odds_a, odds_b, odds_c, odds_d = width, 2 * width, 3 * width, 4 * width, 5 * width
+    width = word_topic.shape[1]
+    own, odds = width, 2 * width  # where Rθ and the odds of four words are kept in `work`
     for document in range(len(indptr) - 1):
-        first, end, row = indptr[document], indptr[document + 1], document * width
-        alpha, weight = row * (len(prior) > 1), float32(weights[document])
-        enough = 2 * tolerance * lengths[document]
-        _settle((words, counts, first, end), word_topic, prior, alpha, steps, enough, work)
-
-        for at in range(first, end, 4):
-            (a, b, c, d), x = _four(words, counts, at, end, width)
-            z, i = _inverses(work, word_topic, (a, b, c, d), width), uintp(at - first)
-            inverses[i], inverses[i + 1], inverses[i + 2], inverses[i + 3] = z
-            for j in range(0, width, LANES):
-                n, squares = load(doc_topic, row + j), load(work, own + j)
-                n, squares = _add_powers(n, squares, load(word_topic, a + j), x[0], z[0])
-                n, squares = _add_powers(n, squares, load(word_topic, b + j), x[1], z[1])
-                n, squares = _add_powers(n, squares, load(word_topic, c + j), x[2], z[2])
-                n, squares = _add_powers(n, squares, load(word_topic, d + j), x[3], z[3])
-                store(doc_topic, row + j, n)
-                store(work, own + j, squares)
+        row, here = (words, counts, indptr[document], indptr[document + 1]), document * width
+        alpha, weight = here * (len(prior) > 1), spread(weights[document])
+        _settle(row, word_topic, prior, alpha, steps, 2 * tolerance * lengths[document], work)
+        _first_sweep(row, word_topic, out, work, inverses)
 
         for j in range(0, width, LANES):
             theta, low = load(work, j), load(prior, alpha + j)
-            n, squares = theta * load(doc_topic, row + j), theta * theta * load(work, own + j)
+            n, squares = theta * load(work, odds + j), theta * theta * load(work, own + j)
             store(work, j, low + n)
             store(work, own + j, theta * (low + n) / (low + squares + spread(1e-20)))
-            store(doc_topic, row + j, zero)
 
-        for at in range(first, end, 4):
-            _ahead(out, words, at, span)
-            (a, b, c, d), x = _four(words, counts, at, end, width)
-            i = uintp(at - first)
-            z = inverses[i], inverses[i + 1], inverses[i + 2], inverses[i + 3]
-            p = q = r = s = zero
+        for at in range(row[2], row[3], 4):
+            (starts, x), inverse = _four(row, at, width), load_column(inverses, at - row[2])
+            sums = column(0, 0, 0, 0) * spread(0.0)
             for j in range(0, width, LANES):
-                given = load(work, j), load(work, own + j), load(prior, alpha + j)
-                p = p + _keep(work, odds_a + j, _odds(load(word_topic, a + j), z[0], given))
-                q = q + _keep(work, odds_b + j, _odds(load(word_topic, b + j), z[1], given))
-                r = r + _keep(work, odds_c + j, _odds(load(word_topic, c + j), z[2], given))
-                s = s + _keep(work, odds_d + j, _odds(load(word_topic, d + j), z[3], given))
-            z = inverse_totals(p, q, r, s)
-            p, q = spread(x[0] * z[0]), spread(x[1] * z[1])
-            r, s = spread(x[2] * z[2]), spread(x[3] * z[3])
+                a = gather(word_topic, starts, j)
+                without = load(work, j) - load(work, own + j) * (a * inverse)
+                chances = a * maximum(without, load(prior, alpha + j))
+                store(work, odds + 4 * j, chances)
+                sums = sums + chances
+            ratios = x / over_topics(sums)
             for j in range(0, width, LANES):
-                n = load(doc_topic, row + j)
-                n = n + _credit(out, a + j, p * load(work, odds_a + j), weight)
-                n = n + _credit(out, b + j, q * load(work, odds_b + j), weight)
-                n = n + _credit(out, c + j, r * load(work, odds_c + j), weight)
-                n = n + _credit(out, d + j, s * load(work, odds_d + j), weight)
-                store(doc_topic, row + j, n)
+                tokens = ratios * load_tile(work, odds + 4 * j)
+                scatter_add(out, starts, j, weight * tokens)
+                _add(doc_topic, here + j, over_words(tokens))

@@ -237,8 +237,7 @@ def test_the_command_line_does_what_python_does(tmp_path, monkeypatch, capsys):
     assert momlit.load("plain").fitted_.view is None
 
 
-@pytest.mark.parametrize("seed", range(5, 9))
-def test_static_vectors_do_not_hide_what_the_words_plainly_show(seed):
+def praised_or_not(seed):
     rng = np.random.default_rng(seed)
     people = ["adviser", "tutor", "staff", "receptionist"]
     praise = ["patient", "friendly", "helpful", "polite", "clear"]
@@ -248,4 +247,23 @@ def test_static_vectors_do_not_hide_what_the_words_plainly_show(seed):
         + " and ".join("not " * no + w for w in rng.choice(praise, 2))
         for no in denied
     ]
-    assert adjusted_rand_score(denied, TopicModel(2).fit(texts).predict(texts)) > 0.9
+    return texts, denied
+
+
+@pytest.mark.parametrize("seed", range(5, 9))
+def test_static_vectors_do_not_hide_what_the_words_plainly_show(seed):
+    texts, denied = praised_or_not(seed)
+    for model in TopicModel(2).fit(texts), TopicModel(1).fit(texts).split(0, texts):
+        assert adjusted_rand_score(denied, model.predict(texts)) > 0.9
+
+
+@pytest.mark.parametrize("leads", [True, False])
+def test_the_halves_start_as_the_whole_did(leads, monkeypatch, tmp_path):
+    texts = TEXTS if leads else praised_or_not(5)[0]
+    model = TopicModel(3 if leads else 2).fit(texts)
+    model.save(tmp_path / "model.momlit")
+    loaded = momlit.load(tmp_path / "model.momlit")
+    assert loaded.fitted_.settings["view_leads"] is leads
+    monkeypatch.delattr("momlit.fitting.view_start._agrees_with_words")
+    marks = momlit.split_half(loaded, texts)["stability"]
+    assert (marks == model.fitted_.settings["stability"]["stability"]).all() and marks.min() > 0.4

@@ -106,7 +106,7 @@ def test_small_samples_give_the_variance_of_the_whole():
     counts = simulate(random_mixture(3, 100), np.full(20_000, 20))
     fitted = fit_topics(counts, 3, model="single")
     splitter = Splitter(fitted, counts, None, 20_000, 1, 0)
-    weights = np.vstack([splitter.split()[1] for _ in range(20)])
+    weights = np.vstack([both for _, both in splitter.splits(20)])
     variance = sampling_variance(splitter, weights).mean()
     assert variance == pytest.approx(1 / (4 * 20_000), rel=0.4)
 

@@ -92,9 +92,10 @@ def assess(
     k, tokens = fitted.n_topics, max(5_000_000, 100_000 * fitted.n_topics)
     splitter = Splitter(fitted, data, sample_weight, tokens, n_jobs, random_state)
     splits = []
-    for done in range(n_resamples):
-        progress("resampling", done, n_resamples)
-        splits.append(splitter.split())
+    progress("resampling", 0, n_resamples)
+    for split in splitter.splits(n_resamples):
+        splits.append(split)
+        progress("resampling", len(splits), n_resamples)
     scores, weights = zip(*splits, strict=True)
     variance = sampling_variance(splitter, np.vstack(weights))
     if fitted.as_model().mixes_topics:

@@ -5,7 +5,9 @@ __all__ = ['SOLID', 'UNSTABLE', 'profiles', 'pair_up', 'own_parts', 'reassemble'
            'contrasts', 'Splitter', 'trust', 'marks_of', 'verdict', 'split_half', 'with_marks', 'saved_marks']
 
 # %% ../../nbs/evaluation/10_stability.ipynb #dcf51bc3
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,29 +24,28 @@ from ..fitting.fitted import FittedTopics
 from ..fitting.folds import Sample, Sampler
 from ..fitting.pipeline import fit_keywords
 from ..fitting.splitting import split_alike
-from ..fitting.spectrum import replicate
+from ..fitting.spectrum import pair_products, replicate
 from ..mixture.model import Indices, Matrix, Seed, Vector
 from ..models.keywords import keyword_marks
 from ..models.names import named_model
 
 # %% ../../nbs/evaluation/10_stability.ipynb #97796edd
 def _unit(rows: Matrix) -> Matrix:
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    lengths = np.sqrt(np.einsum("jr,jr->j", rows, rows))[:, None]
     return np.asarray(rows / np.where(lengths > 1e-5, lengths, np.inf))
 
 
-def _scale(fitted: FittedTopics) -> Vector:
-    mean = fitted.weights @ fitted.topics
-    return np.asarray((mean + 10 * mean.mean()) ** -0.5, dtype=np.float32)
-
-
 def _departures(fitted: FittedTopics, scale: Vector) -> Matrix:
-    return np.asarray((fitted.topics - fitted.weights @ fitted.topics).astype(np.float32) * scale)
+    rows = np.empty(fitted.topics.shape, np.float32)
+    np.subtract(fitted.topics, fitted.weights @ fitted.topics, out=rows)
+    return np.multiply(rows, scale, out=rows)
 
 
-def profiles(fitted: FittedTopics) -> Matrix:
-    """How each topic departs from the mean, as rows of length one (or zero): shape (k, d)."""
-    return _unit(_departures(fitted, _scale(fitted)))
+def profiles(fitted: FittedTopics) -> tuple[Matrix, Vector]:
+    """How each topic departs from the mean, as rows of length one (or zero), shape (k, d), and g."""
+    mean = fitted.weights @ fitted.topics
+    scale = np.asarray((mean + 10 * mean.mean()) ** -0.5, dtype=np.float32)
+    return _unit(_departures(fitted, scale)), scale
 
 # %% ../../nbs/evaluation/10_stability.ipynb #6c7561f3
 def pair_up(similarity: Matrix) -> Indices:
@@ -103,6 +104,7 @@ def refit(fitted: FittedTopics, k: int, engine: Engine, vectors: Matrix | None) 
             rng,
             marks=marks,
             sources=fitted.view.sources if fitted.view else (),
+            view_leads=asked.get("view_leads"),
         )
     except TooManyTopics as error:
         return refit(fitted, max(1, min(error.limit, k - 1)), engine, vectors)
@@ -119,9 +121,9 @@ class Partners(NamedTuple):
 
 def find_partners(fitted: FittedTopics, engine: Engine, vectors: Matrix | None = None) -> Partners:
     """Fit the documents of `engine`, and look for the topics of `fitted` among theirs."""
-    scale, again = _scale(fitted), refit(fitted, fitted.pieces(0).n_topics, engine, vectors)
-    again = split_alike(again, fitted, engine, vectors)
-    found, weights = reassemble(profiles(fitted), _departures(again, scale), again.weights)
+    again = refit(fitted, fitted.pieces(0).n_topics, engine, vectors)
+    again, (reference, scale) = split_alike(again, fitted, engine, vectors), profiles(fitted)
+    found, weights = reassemble(reference, _departures(again, scale), again.weights)
     flat = _unit(((1 / len(scale) - again.weights @ again.topics) * scale)[None].astype(np.float32))
     smoothing = (found @ flat.T) * (weights * engine.statistics.tokens < len(scale))[:, None]
     return Partners(engine, found, own_parts(_unit(found - smoothing * flat)), weights)
@@ -138,18 +140,18 @@ def contrasts(fitted: FittedTopics) -> Vector:
 
 # %% ../../nbs/evaluation/10_stability.ipynb #de41e708
 def _confirmation(one: Partners, other: Partners, scale: Vector) -> Vector:
-    scores = (one.profiles * scale).T
-    means = replicate(other.engine, np.column_stack([np.ones_like(scale), scores]))[0][0, 1:]
-    products, errors = replicate(other.engine, scores - means)
-    return np.asarray(products.diagonal() / errors.clip(min=1e-30))
+    scores = np.ascontiguousarray((one.profiles * scale).T)
+    means = pair_products(other.engine, np.ones_like(scale)[:, None], scores).astype(np.float32)
+    strengths, errors = replicate(other.engine, scores - means)
+    return np.asarray(strengths / errors.clip(min=1e-30))
 
 
-def _stability(fitted: FittedTopics, one: Partners, other: Partners) -> Vector:
-    scale, halves = _scale(fitted), (one.own * other.own).sum(axis=1).clip(min=0)
-    agreement = 2 * halves / (1 + halves)
-    resemblance = (profiles(fitted) * _unit(one.profiles + other.profiles)).sum(axis=1)
+def _stability(one: Partners, other: Partners, reference: Matrix, scale: Vector) -> Vector:
+    """The least of the three terms that depend on the halves."""
+    halves = (one.own * other.own).sum(axis=1).clip(min=0)
+    resemblance = (reference * _unit(one.profiles + other.profiles)).sum(axis=1)
     z = (_confirmation(one, other, scale) + _confirmation(other, one, scale)) / 2
-    return np.asarray(np.min([agreement, resemblance, z / 4, contrasts(fitted)], axis=0).clip(0, 1))
+    return np.asarray(np.min([2 * halves / (1 + halves), resemblance, z / 4], axis=0))
 
 # %% ../../nbs/evaluation/10_stability.ipynb #e99398a6
 class Splitter:
@@ -184,18 +186,25 @@ class Splitter:
         halves = self.sampler.draw(self.tokens, int(self.rng.integers(2**62))).cut(0, 2)
         return halves if all((half.counts.sum(axis=1) >= 3).any() for half in halves) else ()
 
-    def split(self) -> tuple[Vector, Matrix]:
-        """Fit two new halves: the stabilities, and the partners' weights in both."""
-        if not (halves := self.halves()):
-            return np.zeros(self.fitted.n_topics), np.full((2, self.fitted.n_topics), np.nan)
+    def splits(self, count: int) -> Iterator[tuple[Vector, Matrix]]:
+        """For each of `count` pairs of new halves, the stabilities, and the partners' weights in both."""
 
-        def partners(half: Sample) -> Partners:
+        def partners(half: Sample | None) -> Partners | None:
+            if half is None:
+                return None
             engine = open_engine(half.counts, half.weights, n_jobs=max(1, self.threads // 2))
             return find_partners(self.fitted, engine, half.vectors)
 
+        k, drawn = self.fitted.n_topics, (self.halves() or (None, None) for _ in range(count))
         with serial_blas():
-            one, other = in_threads(partners, halves, min(2, self.threads))
-            return _stability(self.fitted, one, other), np.array([one.weights, other.weights])
+            reference, most = profiles(self.fitted), contrasts(self.fitted).clip(0, 1)
+            found = in_threads(partners, chain.from_iterable(drawn), min(2, self.threads))
+            for one, other in zip(found, found, strict=True):
+                if one and other:
+                    scores = _stability(one, other, *reference).clip(0, most)
+                    yield scores, np.array([one.weights, other.weights])
+                else:
+                    yield np.zeros(k), np.full((2, k), np.nan)
 
 # %% ../../nbs/evaluation/10_stability.ipynb #27dfe76d
 SOLID, UNSTABLE = 2 / 3, 0.4
@@ -247,7 +256,7 @@ def split_half(
     )
     work = splitter.sampler.engine.statistics.tokens + 100 * len(splitter.sampler.documents) + 1
     count = int(np.clip(600_000 // work, 3, 8))
-    return Table(marks_of(np.mean([splitter.split()[0][:k] for _ in range(count)], axis=0)))
+    return Table(marks_of(np.mean([scores[:k] for scores, _ in splitter.splits(count)], axis=0)))
 
 
 def with_marks(fitted: FittedTopics, table: Table) -> FittedTopics:

@@ -136,14 +136,23 @@ def _weighted_sum(block: Block, step: Callable[..., Matrix], *arguments: Any) ->
     return (to_numpy(block.weights * (block.lengths > 0)) @ step(block, *arguments),)
 
 
+def _settled(weights: Vector, sum_shares: Callable[[Vector], Vector]) -> Vector:
+    for _ in range(30):
+        before, weights = weights, normalised(sum_shares(weights))
+        if np.abs(weights - before).max() < 0.005:
+            break
+    return weights
+
+
 def with_mean_shares(engine: Engine, model: Model, estimate: Estimate) -> Estimate:
     """The same topics, with weights that are the mean of the shares that they give."""
-    for _ in range(30):
-        (sums,) = engine.sum(_weighted_sum, *model.reader(engine, estimate))
-        before, estimate = estimate.weights, Estimate(estimate.word_topic, normalised(sums))
-        if np.abs(estimate.weights - before).max() < 0.005:
-            break
-    return estimate
+
+    def sum_shares(weights: Vector) -> Any:
+        return engine.sum(_weighted_sum, *model.reader(engine, replace(estimate, weights=weights)))[
+            0
+        ]
+
+    return replace(estimate, weights=_settled(estimate.weights, sum_shares))
 
 
 def as_fitted_topics(engine: Engine, model: Model, estimate: Estimate) -> FittedTopics:
@@ -160,14 +169,14 @@ def with_document_weights(
     if not (corpus.summary.passages or corpus.summary.repeating_documents):
         return fitted
     given = as_weights(corpus.weights if sample_weight is None else sample_weight, len(corpus))
-    for _ in range(30):
+
+    def sum_shares(weights: Vector) -> Vector:
         sums, first = np.zeros(fitted.n_topics), 0
-        for shares in infer_blocks(fitted, corpus, **running):
+        for shares in infer_blocks(replace(fitted, weights=weights), corpus, **running):
             sums += given[first : (first := first + len(shares))] @ shares
-        before, fitted = fitted.weights, replace(fitted, weights=normalised(sums))
-        if np.abs(fitted.weights - before).max() < 0.005:
-            break
-    return fitted
+        return sums
+
+    return replace(fitted, weights=_settled(fitted.weights, sum_shares))
 
 # %% ../../nbs/fitting/02_inference.ipynb #7c72e8eb
 def fold_in(topics: Matrix, counts: Any, prior: float | Vector, steps: int = 50) -> Matrix:

@@ -39,7 +39,7 @@ from ..models.keywords import WithKeywords, keyword_marks, with_bonus
 from ..models.lda import Lda
 from ..models.model import Estimate, Model
 from ..models.names import named_model
-from ..models.view import VECTORS, WithView
+from ..models.view import WithView
 from ..moments.operators import TooShort
 from ..text.encoders import STATIC
 from ..text.keywords import CodeFrame, as_code_frame, with_keywords
@@ -76,29 +76,34 @@ def fit_engine(
     progress: Progress = silent,
     *,
     sources: Sources = (),
+    view_leads: bool | None = None,
 ) -> FittedTopics:
-    """k topics of the documents in `engine`, the heaviest first. `sources` made their `vectors`."""
+    """k topics of the documents in `engine`, the heaviest first. `sources` made their `vectors`.
+
+    Whether the `view_leads` is tested, unless it is given.
+    """
     check_data(engine, k)
     check_memory(engine, k, decomposes=method != "auto")
     progress("moments", 0, None)
-    led = None
-    if vectors is not None:
-        engine.attach(VECTORS, vectors)
-        landmarks = find_landmarks(engine, k)
+    landmarks, led = None if vectors is None else find_landmarks(engine, vectors, k), None
+    if landmarks and method == "auto" and view_leads is not False:
         static = [name for name, _ in sources] == [STATIC]
-        led = start_from_view(engine, landmarks, k, rng, static) if method == "auto" else None
+        led = start_from_view(engine, landmarks, k, rng, static, bool(view_leads))
     if led:
         view, estimate = led
         model = WithView(model, view).ready(engine, (nearest_topic, view), estimate.weights)
     else:
         model, estimate = _start(engine, k, model, method, refine, rng)
         estimate = softened(engine, estimate) if refine else estimate
-        if vectors is not None:
-            reader, view = model.reader(engine, estimate), blank_view(landmarks, k)
-            model = WithView(model, view).ready(engine, reader, estimate.weights)
+        if landmarks:
+            reader = model.reader(engine, estimate)
+            model = WithView(model, blank_view(landmarks, k)).ready(
+                engine, reader, estimate.weights
+            )
     if refine:
         model, estimate = run_em(engine, model, estimate, progress)
-    return heaviest_first(as_fitted_topics(engine, model, estimate))
+    fitted = heaviest_first(as_fitted_topics(engine, model, estimate))
+    return replace(fitted, settings={"view_leads": bool(led)}) if landmarks else fitted
 
 # %% ../../nbs/fitting/15_pipeline.ipynb #e69baf00
 def fit_keywords(
@@ -113,7 +118,7 @@ def fit_keywords(
     *,
     marks: Matrix,
     exact: bool = True,
-    sources: Sources = (),
+    **viewing: Any,
 ) -> FittedTopics:
     """As `fit_engine`, with a topic for each column of `marks` first.
 
@@ -121,13 +126,11 @@ def fit_keywords(
     """
     m, present = marks.shape[1], keyword_documents(engine, marks) > 0
     if not present.any():
-        return fit_engine(engine, k, model, vectors, method, refine, rng, progress, sources=sources)
+        return fit_engine(engine, k, model, vectors, method, refine, rng, progress, **viewing)
     found, n_free, marks = None, max(k - m, 0) if exact else None, marks[:, present]
     if n_free != 0:
         size = k if n_free is None else n_free + marks.shape[1]
-        found = fit_engine(
-            engine, size, model, vectors, method, refine, rng, progress, sources=sources
-        )
+        found = fit_engine(engine, size, model, vectors, method, refine, rng, progress, **viewing)
     check_memory(engine, m + (k if n_free is None else n_free), decomposes=False)
     start = start_from_keywords(engine, marks, found, n_free)
     n_free = start.n_topics - marks.shape[1]
@@ -135,15 +138,14 @@ def fit_keywords(
     model = WithKeywords(model, placed := engine.put(np.pad(marks, ((0, 0), (0, n_free)))))
     model = model.given_topics(engine, estimate)
     if vectors is not None:
-        engine.attach(VECTORS, vectors)
-        view = blank_view(find_landmarks(engine, start.n_topics), start.n_topics)
+        view = blank_view(find_landmarks(engine, vectors, start.n_topics), start.n_topics)
         reader = with_bonus, placed, model.reader(engine, estimate)
         model = WithView(model, view).ready(engine, reader, estimate.weights)
     if refine:
         model, estimate = polish(engine, model, estimate, progress)
     fitted = as_fitted_topics(engine, model, estimate)
     fitted = with_absent(fitted, np.append(present, np.ones(n_free, dtype=bool)))
-    return heaviest_first(fitted, m)
+    return replace(heaviest_first(fitted, m), settings=found.settings if found else {})
 
 # %% ../../nbs/fitting/15_pipeline.ipynb #13634d2a
 def corpus_for(data: Any, frame: CodeFrame | None) -> Corpus:
@@ -247,7 +249,7 @@ def fit_topics(
         fitted,
         vocabulary=None if corpus is None else corpus.vocabulary,
         text=None if corpus is None else corpus.settings,
-        settings=settings,
+        settings=settings | fitted.settings,
         view=fitted.view and replace(fitted.view, sources=sources or ()),
     )
     if corpus is not None:

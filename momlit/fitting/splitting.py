@@ -116,7 +116,8 @@ def split_engine(
     if own.statistics.documents < into:
         raise TooManyTopics("Too few documents.", own.statistics.documents)
     vectors, rng = None if vectors is None else vectors[rows], np.random.default_rng(0)
-    small = fit_engine(own, into, named_model(fitted.model), vectors, "auto", True, rng)
+    model, sources = named_model(fitted.model), view.sources if view else ()
+    small = fit_engine(own, into, model, vectors, "auto", True, rng, sources=sources)
     parts = np.concatenate(list(own.map(*reader_of(small, own, view is not None))))
     sums = (parts.T * weights) @ view.directions(vectors) if view else None
     return _with_parts(fitted, j, _divided(fitted.topics[j], small), small.weights, sums)

@@ -14,10 +14,11 @@ from scipy.sparse import csr_array
 from ..decompositions.lanczos import leading_eigenpairs
 from ..decompositions.orthogonal_power import guess_axes, iterate, polar
 from ..engine.blocks import Block, Engine, Sums, like, to_numpy
-from ..decompositions.whitening import TooManyTopics
+from ..decompositions.whitening import whiten_up_to
 from ..engine.memory import MemoryEngine
+from ..engine.threads import in_threads
 from .em import softened
-from .start import find_start
+from .start import StartMoments, start_from_whitening
 from ..mixture.model import Indices, Matrix, normalised
 from ..models.single import SingleTopic
 from ..moments.operators import TooShort
@@ -33,7 +34,7 @@ def whitened_scores(vectors: Matrix, k: int, rng: np.random.Generator) -> Matrix
     """Each vector's coordinates along the k axes, shape (n, k), or None if they span fewer."""
     second = vectors.T @ vectors / len(vectors)
     values, basis = leading_eigenpairs(lambda v: second @ v, second, k, rng, tolerance=1e-3)
-    if len(values) < k or values[-1] < 1e-6 * values[0]:
+    if len(values) < k or values[-1] <= 1e-6 * values[0]:
         return None
     scores = vectors @ like(basis / np.sqrt(values), vectors)
     guess = guess_axes(scores, np.ones(len(scores)))
@@ -51,12 +52,13 @@ def nearest(similarity: Matrix, count: int) -> Indices:
     return np.argpartition(similarity, -count, axis=1)[:, -count:].copy()
 
 
-def averaged(vectors: Matrix, k: int) -> Matrix:
+def averaged(vectors: Matrix, k: int, threads: int = 1) -> Matrix:
     """Each of some vectors of length one, averaged with its neighbours."""
     n = len(vectors)
     count = min(1 + int(np.clip(n / k / 3, 3, 15)), n)
     batches = np.array_split(vectors, 1 + n // 500)
-    columns = np.concatenate([nearest(batch @ vectors.T, count) for batch in batches]).ravel()
+    found = in_threads(lambda batch: nearest(batch @ vectors.T, count), batches, threads)
+    columns = np.concatenate(list(found)).ravel()
     graph = csr_array(
         (np.ones(len(columns), vectors.dtype), columns, count * np.arange(n + 1)), (n, n)
     )
@@ -91,8 +93,9 @@ def _landmarks(block: Block, count: int) -> Landmarks:
     return Landmarks(keys[rows], block.first_row + rows, vectors[rows])
 
 
-def find_landmarks(engine: Engine, k: int) -> Landmarks:
-    """Documents with a word, a weight and an embedding, no two of the embeddings alike."""
+def find_landmarks(engine: Engine, vectors: Matrix, k: int) -> Landmarks:
+    """Give the blocks their `vectors`, and find documents with a word, a weight and a distinct one."""
+    engine.attach(VECTORS, vectors)
     count = max(LANDMARKS, LANDMARKS_PER_TOPIC * k)
     found = next(blocks := engine.map(_landmarks, count))
     for more in blocks:
@@ -126,11 +129,16 @@ def _information(counts: csr_array, groups: Indices) -> float:
 
 
 def _misses_words(counts: csr_array, groups: Indices, k: int, rng: np.random.Generator) -> bool:
-    sample = MemoryEngine(counts, n_jobs=1)
+    counts = counts[:, np.flatnonzero(np.bincount(counts.indices) > 1)]
+    sample, words = MemoryEngine(counts, n_jobs=1), SingleTopic()
     try:
-        model, start = find_start(sample, k, SingleTopic(), rng)
-    except (TooManyTopics, TooShort):
+        moments, bursts = StartMoments(sample), sample.statistics.bursts
+    except TooShort:
         return False
+    whitening = whiten_up_to(moments, k, words.word_scale(moments.first, bursts), rng, 0.1)
+    if len(whitening.eigenvalues) < k:
+        return False
+    model, start = start_from_whitening(moments, whitening, moments.first * bursts**2, words)
     own = np.concatenate(list(sample.map(*model.reader(sample, softened(sample, start)))))
     shuffled = np.random.default_rng(0).permutation(groups)  # what any grouping tells by chance
     chance, by_view, by_words = (
@@ -141,7 +149,7 @@ def _misses_words(counts: csr_array, groups: Indices, k: int, rng: np.random.Gen
 # %% ../../nbs/fitting/07_view_start.ipynb #8a3816a3
 def nearest_topic(block: Block, view: View) -> Matrix:
     """Shares of 1 for the topic that each document's embedding is closest to, shape (n, k)."""
-    closest = to_numpy(cosines(block, view, leave_out=False)).argmax(axis=1)
+    closest = to_numpy(cosines(block, view)).argmax(axis=1)
     return np.asarray(np.eye(len(view.sums), dtype=np.float32)[closest])
 
 
@@ -151,22 +159,30 @@ def _group_words(block: Block, view: View) -> Sums:
 
 
 def start_from_view(
-    engine: Engine, landmarks: Landmarks, k: int, rng: np.random.Generator, static: bool = False
+    engine: Engine,
+    landmarks: Landmarks,
+    k: int,
+    rng: np.random.Generator,
+    static: bool = False,
+    tested: bool = False,
 ) -> tuple[View, Estimate] | None:
-    """k topics from the embeddings that the blocks hold, or None if these are not fit to lead."""
+    """k topics from the embeddings that the blocks hold, or None if these are not fit to lead.
+
+    Embeddings that were `tested` on such documents before need not face the words again.
+    """
     view = blank_view(landmarks, k)
     directions = view.directions(landmarks.vectors)
-    if not 1 < k < len(directions):
+    if not 1 < k < len(directions) or k > len(view.centre):
         return None
-    words = engine.take(ascending := np.sort(landmarks.rows))[0][
-        np.searchsorted(ascending, landmarks.rows)
-    ]
-    if not _agrees_with_words(words, directions):
+    if (scores := whitened_scores(averaged(directions, k, engine.threads), k, rng)) is None:
         return None
-    if (scores := whitened_scores(averaged(directions, k), k, rng)) is None:
-        return None
-    if static and _misses_words(words, scores.argmax(axis=1), k, rng):
-        return None
+    if not tested:
+        ascending = np.sort(landmarks.rows)
+        words = engine.take(ascending)[0][np.searchsorted(ascending, landmarks.rows)]
+        if not _agrees_with_words(words, directions):
+            return None
+        if static and _misses_words(words, scores.argmax(axis=1), k, rng):
+            return None
     groups = np.eye(k, dtype=np.float32)[scores.argmax(axis=1)]
     groups[scores.argmax(axis=0), np.arange(k)] = 1  # no axis goes without a document
     view = replace(view, sums=(groups.T @ directions).astype(np.float64))

@@ -5,15 +5,16 @@ __all__ = ['BONUS', 'keyword_marks', 'with_bonus', 'WithKeywords']
 
 # %% ../../nbs/models/07_keywords.ipynb #9dbb637c
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from ..engine.blocks import Array, Block, Engine
-from ..mixture.model import Matrix, Vector
-from .model import Estimate, Model, Step
+from ..mixture.model import Matrix
+from .model import Estimate, Step
+from .view import WithEvidence
 from ..text.keywords import keyword_columns
 from ..text.settings import TextSettings
 
@@ -44,29 +45,10 @@ def with_bonus(block: Block, marks: Array, step: Step, evidence: Array = 0.0) ->
 
 
 @dataclass(frozen=True, eq=False)
-class WithKeywords(Model):
+class WithKeywords(WithEvidence):
     """A model of the `words`, whose E step heeds the `marks`: shape (d, k), on the engine's device."""
 
-    words: Model
     marks: Array
-
-    def __post_init__(self) -> None:
-        vars(self).update({key: getattr(self.words, key) for key in ("name", "alpha0", "further")})
-
-    def given_topics(self, engine: Engine, estimate: Estimate) -> Self:
-        return replace(self, words=self.words.given_topics(engine, estimate))
 
     def assigner(self, engine: Engine, estimate: Estimate) -> Step:
         return with_bonus, self.marks, self.words.assigner(engine, estimate)
-
-    def reader(self, engine: Engine, estimate: Estimate) -> Step:
-        return self.words.reader(engine, estimate)
-
-    def word_scale(self, first: Vector, bursts: Vector) -> Vector:
-        return self.words.word_scale(first, bursts)
-
-    def pace(self) -> float:
-        return self.words.pace()
-
-    def token_odds(self, shares: Vector, topics: Matrix) -> Matrix:
-        return self.words.token_odds(shares, topics)

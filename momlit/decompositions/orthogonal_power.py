@@ -64,12 +64,17 @@ def guess_axes(backward: Array, first: Vector) -> Matrix:
     sizes = to_numpy(namespace(backward).einsum("rj,rj->r", backward, backward)) / noise**2
     words = np.sort(np.argsort(-sizes)[: 4 * k + 1400])
     rows = (to_numpy(backward[words]) / noise[words, None]).astype(np.float32)
-    left, removed, picked = sizes[words], np.zeros((k, k), np.float32), []
-    for direction in removed:
-        picked.append(row := rows[left.argmax()])
-        rest = row - removed @ row @ removed
-        direction[:] = rest / (np.linalg.norm(rest) + 1e-30)
-        left -= (rows @ direction) ** 2
+    left, removed = sizes[words], np.zeros((k, k), np.float32)
+    picked: list[Vector] = []
+    while (done := len(picked)) < k:
+        best = np.argsort(-left, kind="stable")[:256]
+        near, own, bar = rows[best], left[best], left[best[-1]]
+        while (j := len(picked)) < k and (j == done or own.max() >= bar):
+            picked.append(row := near[own.argmax()])
+            rest = row - removed[:j] @ row @ removed[:j]
+            removed[j] = rest / (np.linalg.norm(rest) + 1e-30)
+            own -= (near @ removed[j]) ** 2
+        left -= ((rows @ removed[done:j].T) ** 2).sum(axis=1)
     return polar(np.array(picked).T)
 
 # %% ../../nbs/decompositions/03_orthogonal_power.ipynb #bbf4cb66

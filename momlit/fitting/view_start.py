@@ -9,17 +9,19 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import uintp
 from scipy.sparse import csr_array
 
 from ..decompositions.lanczos import leading_eigenpairs
 from ..decompositions.orthogonal_power import guess_axes, iterate, polar
 from ..engine.blocks import Block, Engine, Sums, like, to_numpy
 from ..decompositions.whitening import whiten_up_to
+from ..engine.compiling import inlined, kernel, reads, writes
 from ..engine.memory import MemoryEngine
 from ..engine.threads import in_threads
 from .em import softened
 from .start import StartMoments, start_from_whitening
-from ..mixture.model import Indices, Matrix, normalised
+from ..mixture.model import Indices, Matrix, Vector, normalised
 from ..models.single import SingleTopic
 from ..moments.operators import TooShort
 from ..models.model import Estimate, m_step
@@ -44,21 +46,51 @@ def whitened_scores(vectors: Matrix, k: int, rng: np.random.Generator) -> Matrix
     return np.asarray(scores @ like(axes, scores))
 
 # %% ../../nbs/fitting/07_view_start.ipynb #240141db
+@inlined
+def _insert(best: Matrix, columns: Indices, row: int, column: int, similarity: float) -> Any:
+    """Put `similarity` in its place in a row, which loses its least. Returns the new least."""
+    at, one = uintp(0), uintp(1)
+    while at + one < best.shape[1] and best[row, at + one] < similarity:
+        best[row, at], columns[row, at] = best[row, at + one], columns[row, at + one]
+        at += one
+    best[row, at], columns[row, at] = similarity, column
+    return best[row, 0]
+
+
+@kernel(reads("float32", 2), writes("float32", 2), writes("int64", 2), writes("float32"))
+def _keep_best(similarity: Matrix, best: Matrix, columns: Indices, least: Vector) -> None:
+    """`similarity` is some rows of the whole matrix, from the diagonal on."""
+    first = len(best) - similarity.shape[1]
+    for a in range(len(similarity)):
+        for b in range(a, similarity.shape[1]):
+            i, j, pair = uintp(first + a), uintp(first + b), similarity[uintp(a), uintp(b)]
+            if pair > least[i]:
+                least[i] = _insert(best, columns, i, j, pair)
+            if pair > least[j] and b > a:
+                least[j] = _insert(best, columns, j, i, pair)
+
+
+def nearest(vectors: Matrix, count: int, threads: int = 1) -> Indices:
+    """For each vector, the `count` that have the largest products with it, the largest last."""
+    rows, best = vectors.astype(np.float32), np.full((len(vectors), count), -np.inf, np.float32)
+    columns, least, firsts = (
+        np.zeros(best.shape, np.int64),
+        best[:, 0].copy(),
+        range(0, len(rows), 256),
+    )
+    for similarity in in_threads(lambda i: rows[i : i + 256] @ rows[i:].T, firsts, threads):
+        _keep_best(similarity, best, columns, least)
+    return columns
+
+# %% ../../nbs/fitting/07_view_start.ipynb #b762a31a
 ROUNDS = 4
-
-
-def nearest(similarity: Matrix, count: int) -> Indices:
-    """The columns of each row's `count` largest entries, in no order."""
-    return np.argpartition(similarity, -count, axis=1)[:, -count:].copy()
 
 
 def averaged(vectors: Matrix, k: int, threads: int = 1) -> Matrix:
     """Each of some vectors of length one, averaged with its neighbours."""
     n = len(vectors)
     count = min(1 + int(np.clip(n / k / 3, 3, 15)), n)
-    batches = np.array_split(vectors, 1 + n // 500)
-    found = in_threads(lambda batch: nearest(batch @ vectors.T, count), batches, threads)
-    columns = np.concatenate(list(found)).ravel()
+    columns = nearest(vectors, count, threads).ravel()
     graph = csr_array(
         (np.ones(len(columns), vectors.dtype), columns, count * np.arange(n + 1)), (n, n)
     )

@@ -27,7 +27,7 @@ from momlit.fitting.storage import load_model, save_model
 
 MOMLIT = str(Path(sysconfig.get_path("scripts"), "momlit"))
 
-# What `momlit fit` does, short of stability and the report. Given no folder, it only fits.
+# What `momlit fit` does, short of stability and the report.
 PEER = """
 import gzip, json, pickle, sys
 import numpy as np
@@ -38,13 +38,24 @@ texts = [json.loads(line)["text"] for line in gzip.open(sys.argv[1], "rt", encod
 counter = CountVectorizer(stop_words="english", min_df=5, max_df=0.5)
 counts = counter.fit_transform(texts)
 model = LatentDirichletAllocation(20, random_state=0).fit(counts)
-if sys.argv[2:]:
-    words = counter.get_feature_names_out()[np.argsort(-model.components_)[:, :50]]
-    np.savetxt(sys.argv[2] + "/topics.csv", words, "%s", ",", encoding="utf-8")
-    np.savetxt(sys.argv[2] + "/documents.csv", model.transform(counts), "%.7f", ",")
-    with open(sys.argv[2] + "/model.pickle", "wb") as file:
-        pickle.dump((counter, model), file)
+words = counter.get_feature_names_out()[np.argsort(-model.components_)[:, :50]]
+np.savetxt(sys.argv[2] + "/topics.csv", words, "%s", ",", encoding="utf-8")
+np.savetxt(sys.argv[2] + "/documents.csv", model.transform(counts), "%.7f", ",")
+with open(sys.argv[2] + "/model.pickle", "wb") as file:
+    pickle.dump((counter, model), file)
 """
+
+COUNTER = """
+import gzip, json, sys
+from sklearn.feature_extraction.text import CountVectorizer
+
+texts = [json.loads(line)["text"] for line in gzip.open(sys.argv[1], "rt", encoding="utf-8")]
+CountVectorizer(stop_words="english", min_df=5, max_df=0.5).fit_transform(texts)
+"""
+
+LIBRARIES = "import numpy, scipy, pyarrow, typer, jinja2"
+BASE_CLASSES = "from sklearn.base import BaseEstimator, TransformerMixin"
+ESTIMATOR = "import json, momlit, sys; momlit.LDA().fit(json.load(open(sys.argv[1])))"
 
 
 def seconds(call: Callable[[], object], repeats: int) -> tuple[float, float]:
@@ -60,23 +71,36 @@ def commands(news: Path, scratch: Path, repeats: int) -> None:
         options = {"check": True, "capture_output": True, "env": environment | more}
         return seconds(lambda: subprocess.run(list(map(str, command)), **options), repeats)
 
-    small, out = scratch / "small.csv", scratch / "out"
-    pd.read_json(news, lines=True).sample(500, random_state=0).to_csv(small, index=False)
-    fit, given = [MOMLIT, "fit", "-o", out], ["-k", 20, "--model", "lda"]
+    def compare(name: str, theirs: tuple[float, float], ours: tuple[float, float]) -> None:
+        row(name, *theirs)
+        row("… momlit's time as a multiple of this", ours[0] / theirs[0], ours[1] / theirs[1])
+
+    small, few, out = scratch / "small.csv", scratch / "few.json", scratch / "out"
+    sample = pd.read_json(news, lines=True).sample(500, random_state=0)
+    sample.to_csv(small, index=False)
+    sample.text[:50].to_json(few, orient="values")
+    fit, python = [MOMLIT, "fit", "-o", out], [sys.executable, "-c"]
     run(*fit, small, repeats=1)
     table("", "Command", "Seconds", "CPU seconds")
     row("`momlit --help`", *run(MOMLIT, "--help"))
     first = run(*fit, small, repeats=1, NUMBA_CACHE_DIR=str(scratch / "kernels"))
     row("`momlit fit`, 500 documents, first run with compilation", *first)
-    row("`momlit fit`, 500 documents, later runs", *run(*fit, small))
+    row("`momlit fit`, 500 documents, later runs", *(ours := run(*fit, small)))
+    compare(f"A Python that only runs `{LIBRARIES}`", run(*python, LIBRARIES), ours)
+    ours, base = run(*python, ESTIMATOR, few), run(*python, BASE_CLASSES)
+    row("`momlit.LDA().fit(texts)`, 50 documents, in a new process", *ours)
+    compare("A Python that only imports scikit-learn's base classes", base, ours)
+    row("… and the time that momlit adds to it", ours[0] - base[0], ours[1] - base[1])
+    if (reviews := news.with_name("imdb.jsonl.gz")).exists():
+        row("`momlit fit`, IMDB, k and model chosen", *(ours := run(*fit, reviews)))
+        counting = run(*python, COUNTER, reviews, repeats=1)
+        compare("A script that only reads IMDB and runs `CountVectorizer`", counting, ours)
     row("`momlit fit`, 20 Newsgroups, k and model chosen", *run(*fit, news))
-    ours = run(*fit, news, *given)
+    ours = run(*fit, news, "-k", 20, "--model", "lda")
     row("`momlit fit -k 20 --model lda`, 20 Newsgroups, with stability and report", *ours)
+    peer = run(*python, PEER, news, scratch, repeats=1)
+    compare("A scikit-learn script that does the same, with no report", peer, ours)
     row("`momlit apply`, 20 Newsgroups", *run(MOMLIT, "apply", out, news, "-o", scratch / "a.csv"))
-    for name, rest in (("that does the same, with no report", [scratch]), ("that only fits", [])):
-        peer = run(sys.executable, "-c", PEER, news, *rest, repeats=1)
-        row(f"A scikit-learn script {name}", *peer)
-        row("… as a multiple of momlit's time", peer[0] / ours[0], peer[1] / ours[1])
 
 
 def formats(news: Path, scratch: Path, repeats: int) -> None:
@@ -134,7 +158,9 @@ def outputs(news: Path, scratch: Path, repeats: int) -> None:
 def main() -> None:
     parts = {part.__name__: part for part in (commands, formats, outputs)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with 20newsgroups.jsonl.gz")
+    parser.add_argument(
+        "data", type=Path, help="a folder with 20newsgroups.jsonl.gz, and perhaps imdb.jsonl.gz"
+    )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     arguments = parser.parse_args()

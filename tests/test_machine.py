@@ -83,6 +83,7 @@ def test_all_cores_means_those_that_the_process_is_granted(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 64)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
     monkeypatch.setattr("joblib.externals.loky.backend.context._cpu_count_cgroup", lambda _: 3)
+    monkeypatch.setattr(os, "getpid", lambda: -1)  # a process that has not counted them yet
     assert [count_threads(n_jobs) for n_jobs in (-1, -2, -9, 8)] == [3, 2, 1, 8]
 
 

@@ -56,6 +56,13 @@ def _estimates(
         "p": p,
     }
 
+# %% ../../nbs/analysis/08_effects.ipynb #78cba72a
+def _false_discovery_rates(p: Matrix) -> Matrix:
+    order = p.argsort(axis=1)
+    scaled = np.take_along_axis(p, order, 1) * p.shape[1] / np.arange(1, p.shape[1] + 1)
+    rates = np.minimum.accumulate(scaled[:, ::-1], axis=1)[:, ::-1]
+    return np.take_along_axis(rates, order.argsort(axis=1), 1)
+
 # %% ../../nbs/analysis/08_effects.ipynb #8a69ebe9
 def effects(
     model: Any,
@@ -79,8 +86,6 @@ def effects(
     The errors include that of the topics, from refits to `n_splits` pairs of halves: by default 10, or
     5 in a large corpus. With 0 the topics count as known. `q` is the false discovery rate among the topics, for each term.
     """
-    from scipy.stats import false_discovery_control
-
     fitted = as_fitted(model)
     corpus = over_words_of(fitted, documents)
     design = design_of(corpus, formula, data, cluster, weights, day_first)
@@ -93,7 +98,7 @@ def effects(
             f"These terms rest on one cluster or document, and have no error: {listed}",
             stacklevel=2,
         )
-    rates = false_discovery_control(np.nan_to_num(columns["p"]), axis=1)
+    rates = _false_discovery_rates(np.nan_to_num(columns["p"]))
     columns["q"] = np.where(unknown[:, None], np.nan, rates)
     return _by_topic("term", terms, columns)
 

@@ -33,7 +33,7 @@ from ..fitting.inference import infer
 from ..fitting.storage import load_model
 from ..mixture.model import Matrix
 from ..models.view import STRONGEST
-from ..show.contents import AT_A_GLANCE
+from ..show.contents import shown_themes
 from ..show.discretion import named_columns
 from ..show.report import render_report, with_choices
 from ..text.encoders import preload_static
@@ -68,10 +68,11 @@ def earlier_names(folder: Path, fitted: FittedTopics, console: Console) -> list[
 # %% ../../nbs/cli/06_fit.ipynb #fad30eca
 @dataclass(frozen=True)
 class Judged:
-    """Each document's shares, each topic's stability, and the report that shows both."""
+    """Each document's shares, each topic's stability and theme, and the report that shows them."""
 
     shares: Matrix | None  # of a corpus in memory
     stability: Table | None
+    themes: Table | None
     report: str
 
 
@@ -102,16 +103,18 @@ def judge(
     if stability is not None and (warning := verdict(stability)):
         console.note(warning)
     console.progress("writing")
+    themes = shown_themes(fitted, shown)
     report = render_report(
         fitted,
         shown,
         shares=shares,
         stability=stability,
         summary=corpus.summary,
+        grouped=themes,
         offer=lambda names: console.note(_offer(names)),
         **reporting.options(),
     )
-    return Judged(shares if shown is corpus else None, stability, report)
+    return Judged(shares if shown is corpus else None, stability, themes, report)
 
 # %% ../../nbs/cli/06_fit.ipynb #2ef1b847
 def finish(
@@ -126,7 +129,6 @@ def finish(
     **more: Any,
 ) -> None:
     """Judge a fit, write its folder and print its topics. `more` goes into the JSON."""
-    from momlit.analysis.themes import themes
     from momlit.evaluation.stability import with_marks
 
     judged = judge(fitted, corpus, reporting, running, console)
@@ -143,7 +145,7 @@ def finish(
         printing.json,
         fitted,
         judged.stability,
-        themes(fitted, sample_corpus(corpus)) if fitted.n_topics > AT_A_GLANCE else None,
+        judged.themes,
         summary=asdict(corpus.summary),
         files=files,
         **more,

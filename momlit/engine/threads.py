@@ -17,6 +17,13 @@ from typing import Any, TypeVar
 from threadpoolctl import ThreadpoolController
 
 # %% ../../nbs/engine/06_threads.ipynb #020e1fdd
+@cache
+def _cores(process: int) -> int:
+    from joblib import cpu_count
+
+    return int(cpu_count())
+
+
 def count_threads(n_jobs: int | None) -> int:
     """The number of threads that `n_jobs` asks for."""
     if n_jobs is None:
@@ -25,9 +32,7 @@ def count_threads(n_jobs: int | None) -> int:
         raise ValueError(f"n_jobs must be a number of threads, or -1 for all, not {n_jobs!r}.")
     if n_jobs > 0:
         return int(n_jobs)
-    from joblib import cpu_count
-
-    return max(int(cpu_count() + 1 + n_jobs), 1)
+    return max(int(_cores(os.getpid()) + 1 + n_jobs), 1)
 
 # %% ../../nbs/engine/06_threads.ipynb #100993da
 class _Shared:

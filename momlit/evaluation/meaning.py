@@ -72,7 +72,7 @@ def _coverage(topic: Vector, counts: csr_array) -> Vector:
 # %% ../../nbs/evaluation/05_meaning.ipynb #20c96049
 def _without_copies(counts: csr_array, ranked: Indices, n: int) -> Indices:
     chosen = ranked[:0]
-    for first in range(0, len(ranked), step := 200):
+    for first in range(0, len(ranked), step := 32):
         rows = np.concatenate([chosen, ranked[first : first + step]])
         holds, kept = counts[rows].sign().astype(np.float64), np.arange(len(rows)) < len(chosen)
         sizes, shared = np.diff(holds.indptr), (holds[len(chosen) :] @ holds.T).toarray()

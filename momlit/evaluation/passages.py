@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,9 @@ from ..text.words import LETTER_FORMS, VOWEL_SIGNS
 # %% ../../nbs/evaluation/04_passages.ipynb #e0116b1d
 ALIKE = [*LETTER_FORMS["ar"].items(), *str.maketrans("İıیک’‐‑", "iiيك'--").items()]
 LOOSE = {chr(old): chr(new) for old, new in ALIKE if new}
-UNSEEN = re.compile(rf"[-\u00ad](?:{LINE_BREAK}|(?<=\u00ad))|[{VOWEL_SIGNS}\u0640]+")
+_MARKS = f"{VOWEL_SIGNS}\u0640"
+# One class of first characters lets `re` skip ahead.
+UNSEEN = re.compile(rf"[-\u00ad{_MARKS}](?:(?<=[{_MARKS}])[{_MARKS}]*|{LINE_BREAK}|(?<=\u00ad))")
 
 
 def _loose(text: str) -> str:
@@ -30,15 +32,15 @@ def _loose(text: str) -> str:
     return text.lower()  # İ, the one letter whose lower case is longer, is gone
 
 
-def _seen(text: str) -> tuple[str, Sequence[int]]:
+def _seen(text: str) -> tuple[str, Any]:
     """The loose text, and the place in `text` of each of its characters and of its end."""
     loose = _loose(text)
-    if not UNSEEN.search(loose):
+    if not (unseen := [found.span() for found in UNSEEN.finditer(loose)]):
         return loose, range(len(text) + 1)
     kept = np.ones(len(text) + 1, dtype=bool)
-    for found in UNSEEN.finditer(loose):
-        kept[found.start() : found.end()] = False
-    return UNSEEN.sub("", loose), np.flatnonzero(kept).tolist()
+    for start, end in unseen:
+        kept[start:end] = False
+    return UNSEEN.sub("", loose), np.flatnonzero(kept).data
 
 # %% ../../nbs/evaluation/04_passages.ipynb #2aab7948
 class Span(NamedTuple):

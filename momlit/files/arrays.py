@@ -42,6 +42,8 @@ def as_array(values: Any) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {str}:
         return text_array(values)
+    if kinds == {bool}:
+        return as_array([value if value is None else int(value) for value in values]).cast("bool")
     if kinds in ({int}, {float}):
         numbers: np.ndarray = np.array(
             [0 if value is None else value for value in values], kinds.pop()

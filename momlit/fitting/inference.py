@@ -112,7 +112,7 @@ def infer_blocks(
         return _read_rows(fitted, data, None)
     corpus, vectors = as_corpus(data, fitted.vocabulary, fitted.text, fitted.topics.shape[1]), None
     if (view := fitted.view) and (has_texts(corpus) or not view.sources):
-        vectors = document_vectors(corpus, view.sources)
+        vectors = document_vectors(corpus, view.sources, n_jobs=n_jobs)
     if corpus.summary.passages:
         return _read_passages(fitted, corpus, vectors, device, n_jobs)
     fitted, counts = _narrowed(fitted, counts_of(corpus))

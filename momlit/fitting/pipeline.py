@@ -227,7 +227,7 @@ def fit_topics(
             )
         vectors = None
         if corpus is not None and sources is not None:
-            vectors = training_vectors(corpus, sources, progress)
+            vectors = training_vectors(corpus, sources, progress, n_jobs)
         rng, words = np.random.default_rng(random_state), named_model(model, alpha0)
         fit: Callable[..., FittedTopics] = fit_engine
         if marks is not None:

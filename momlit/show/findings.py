@@ -22,6 +22,7 @@ from ..corpus.corpus import Corpus
 from ..corpus.large import batches
 from ..evaluation.masking import mask_contacts
 from ..evaluation.table import format_cell
+from ..files.arrays import text_array
 from ..fitting.fitted import FittedTopics
 from ..mixture.model import Indices, Matrix, Vector
 from .charts import Chart, are_thin
@@ -133,7 +134,8 @@ def _wording(
     """The clear words of each topic and group, the clearest first."""
     if len(np.unique(groups.codes[(groups.codes >= 0) & (document_weights(sample) > 0)])) < 2:
         return []
-    table = wording(sharp, sample, [f"g{g}" if g >= 0 else None for g in groups.codes.tolist()], 5)
+    names = text_array([f"g{g}" if g >= 0 else None for g in groups.codes.tolist()])
+    table = wording(sharp, sample, names, 5)
     table = table.take(table["z"] >= CLEAR_Z)
     found: dict[tuple[int, str], list[str]] = {}
     for row in table.take(np.argsort(-table["z"], kind="stable")).rows():

@@ -38,6 +38,7 @@ from momlit.show.contents import (
     handling_entry,
     new_entries,
     shares_here,
+    shown_themes,
     stability_entries,
     theme_entries,
     topic_entries,
@@ -161,12 +162,13 @@ def render_report(
     day_first: bool | None = None,
     n_documents: int | None = None,
     summary: Summary | None = None,
+    grouped: Any = None,
     offer: Callable[[list[str]], None] | None = None,
 ) -> str:
     """The report as HTML. See `write_report` for the arguments.
 
-    `summary` is that of the whole, if `corpus` is a sample. `offer` is called with the names of the
-    other columns that could be charted, if there are any.
+    `summary` is that of the whole, if `corpus` is a sample, and `grouped` saves finding the themes.
+    `offer` is called with the names of the other columns that could be charted, if there are any.
     """
     fitted = as_fitted(model)
     corpus = corpus if isinstance(corpus, Corpus) else over_words_of(fitted, corpus)
@@ -192,7 +194,9 @@ def render_report(
         rows, warning = stability_entries(stability, fitted.n_topics)
         for topic, row in zip(contents["topics"], rows, strict=True):
             topic.update(row)
-    themes = theme_entries(fitted, corpus, contents["topics"])
+    themes = theme_entries(
+        shown_themes(fitted, corpus) if grouped is None else grouped, contents["topics"]
+    )
     for theme in themes:
         for j in theme["topics"]:
             contents["topics"][j]["hue"] = theme["hue"]

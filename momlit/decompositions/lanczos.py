@@ -62,8 +62,8 @@ def leading_eigenpairs(
     `times` multiplies by the matrix, and takes arrays of the type and length of `like_this`.
     """
     d, width, tolerance = len(like_this), 8 * max(2, round(k / 48)), tolerance or TOLERANCE
-    room = width * (round(-1.5 * np.log(tolerance)) * k // width + 12)
-    if d < room + 2 * width:
+    room = width * min(round(-1.5 * np.log(tolerance)) * k // width + 12, d // width)
+    if d < 4 * k + 14 * width:
         product = to_numpy(times(like(np.eye(d), like_this)))
         values, vectors = _largest((product + product.T) / 2, k, like_this)
         return values, like(vectors, like_this)

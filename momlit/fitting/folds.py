@@ -110,9 +110,8 @@ class Sampler:
         )
         vectors = None
         if self.vectors is not None:  # texts with the same counts can differ in their stop words
-            vectors = self.vectors[
-                rows[np.lexsort((*self.vectors[rows, :4].T, keys, ranks))[first]]
-            ]
+            opening = self.vectors[rows, :4].astype(np.float32)
+            vectors = self.vectors[rows[np.lexsort((*opening.T, keys, ranks))[first]]]
         weights = np.add.reduceat(weights[order], first) if len(first) else weights
         places, copies = (ranks[first] + 0.5) / size, np.diff(first, append=len(rows))
         return Sample(counts[order[first]], weights, vectors, places, copies)

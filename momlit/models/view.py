@@ -54,7 +54,7 @@ def _widened(vectors: Array) -> Array:
 def _batches(block: Block) -> Iterator[tuple[slice, Array]]:
     """Some rows, and their v."""
     vectors = block.state[VECTORS]
-    step = 512 if namespace(vectors) is np else 2**20
+    step = 1024 if namespace(vectors) is np else 2**20
     for first in range(0, max(len(vectors), 1), step):
         yield (part := slice(first, first + step)), _widened(vectors[part])
 
@@ -69,10 +69,14 @@ def _scales(block: Block, view: View) -> Array:
     return xp.concatenate(found)
 
 
+def _transposed(matrix: Array) -> Array:
+    return matrix.T.reshape(-1).reshape(matrix.shape[::-1])  # contiguous
+
+
 def _dots(block: Block, view: View, scales: Array) -> Array:
     """The product of each topic's sum with each document's e, shape (k, n)."""
-    sums = like(view.sums, scales)
-    dots = namespace(scales).concatenate([sums @ rows.T for _, rows in _batches(block)], axis=1)
+    sums = _transposed(like(view.sums, scales))
+    dots = _transposed(namespace(sums).concatenate([rows @ sums for _, rows in _batches(block)]))
     dots -= like(view.sums @ view.centre, dots)[:, None]
     dots *= scales
     return dots
@@ -154,13 +158,9 @@ class WithEvidence(Model):
         return self.words.token_odds(shares, topics)
 
 # %% ../../nbs/models/05_view.ipynb #71ce4bb5
-def _by_topic(shares: Array) -> Array:
-    return shares.T.reshape(-1).reshape(shares.shape[::-1])  # contiguous
-
-
 def _assign(block: Block, strength: float, step: Callable[..., Sums], *arguments: Any) -> Sums:
     counts, shares = step(block, *arguments, strength * block.state[COSINES].T)
-    block.state[SHARES] = _by_topic(shares)
+    block.state[SHARES] = _transposed(shares)
     return counts, shares
 
 
@@ -170,7 +170,7 @@ def _read(block: Block, view: View, step: Callable[..., Matrix], *arguments: Any
 
 def _prepare(block: Block, view: View, step: Callable[..., Matrix], *arguments: Any) -> Sums:
     block.state[SCALES] = scales = _scales(block, view)
-    block.state[SHARES] = _by_topic(like(step(block, *arguments), scales)) * (block.lengths > 0)
+    block.state[SHARES] = _transposed(like(step(block, *arguments), scales)) * (block.lengths > 0)
     return ()
 
 

@@ -5,7 +5,7 @@ python benchmarks/gpu.py [FOLDER] [--scale 0.1] [--repeats 5]
 The planted corpora are drawn on the GPU, and take up to 16 GB of main memory. FOLDER may hold real
 texts as .jsonl.gz files. `--scale` multiplies the planted sizes. A time is that of
 `momlit.LDA(k, device="cuda").fit(counts)` from a scipy matrix in main memory, with the checks and
-the transfer. It is the median of the runs after the first, which is shown apart.
+the transfer.
 """
 
 import argparse
@@ -28,6 +28,12 @@ from momlit.mixture.generator import random_mixture
 K, D, LENGTH, ALPHA0, CONCENTRATION = 100, 100_000, 200, 1.0, 0.01
 BATCH = 100_000  # documents drawn at a time
 HEADER = "First, s", "GPU, s", "Card, GB", "CPU, s", "From the CPU's topics", "Runs identical"
+LEGEND = """\
+A time is that of `fit` from a matrix in main memory, with its checks and the transfer. *First* is
+the first fit, with any compiling of kernels, and *GPU* the median of the later ones. *Card* is the
+peak of the GPU's memory in use. *From* gives the largest total variation between the same topic in
+two fits. *Mean error* is that from the planted topics. A topic is *lost* if its error is over 0.5.\
+"""
 
 
 def draw(truth, tokens, alpha0, device):
@@ -59,29 +65,31 @@ def apart(first, second):
     return f"{total_variation(first.components_, second.components_).max():.0e}"
 
 
-def measure(estimator, k, data, repeats):
-    """The model that the GPU fits, and the cells under HEADER."""
+def measure(estimator, k, data, repeats, compare=True):
+    """The model that the GPU fits, and the cells under HEADER. The CPU fits too if we `compare`."""
     torch.cuda.reset_peak_memory_stats()
     first = timed(lambda: estimator(k, device="cuda").fit(data))
     warm = timed(lambda: estimator(k, device="cuda").fit(data), repeats)
-    cpu, peak = timed(lambda: estimator(k).fit(data)), torch.cuda.max_memory_allocated() / 1e9
-    same = np.array_equal(first.result.components_, warm.result.components_)
-    agreement = apart(cpu.result, warm.result), "yes" if same else "NO"
-    return warm.result, (first.wall, warm.wall, f"{peak:.1f}", cpu.wall, *agreement)
+    peak, on_cpu = torch.cuda.max_memory_allocated() / 1e9, ("", "")
+    if compare:
+        cpu = timed(lambda: estimator(k).fit(data), min(repeats, 3))
+        on_cpu = f"{cpu.wall:.3f}", apart(cpu.result, warm.result)
+    same = "yes" if np.array_equal(first.result.components_, warm.result.components_) else "NO"
+    return warm.result, (first.wall, f"{warm.wall:.3f}", f"{peak:.1f}", *on_cpu, same)
 
 
 def planted(truth, sizes, repeats, device):
     table(f"Planted: {D:,} words, k = {K}", "Model", "Tokens", *HEADER, "Mean error", "Lost")
     cases = [(momlit.LDA, ALPHA0, size) for size in sizes]
     for estimator, alpha0, tokens in [*cases, (momlit.SingleTopicModel, 0, sizes[0])]:
-        model, cells = measure(estimator, K, draw(truth, tokens, alpha0, device), repeats)
+        counts = draw(truth, tokens, alpha0, device)
+        model, cells = measure(estimator, K, counts, repeats, compare=tokens == sizes[0])
         errors = matched_error(truth, model.components_)
         row(estimator.__name__, f"{tokens:,}", *cells, f"{errors.mean():.3f}", sum(errors > 0.5))
 
 
 def routes(counts, repeats):
     def fit(name, data):
-        momlit.LDA(K, device="cuda").fit(data)
         run = timed(lambda: momlit.LDA(K, device="cuda").fit(data), repeats)
         row(name, run.wall, apart(model, run.result))
 
@@ -131,7 +139,7 @@ def main():
         parser.error(str(error))
     host = machine()
     print(f"{torch.cuda.get_device_name(device)}, torch {torch.__version__}. ", end="")
-    print(f"CPU: {host['cores']} cores of {host['processor']}.")
+    print(f"CPU: {host['cores']} cores of {host['processor']}.\n\n{LEGEND}")
     truth = random_mixture(K, D, CONCENTRATION)
     momlit.LDA(3).fit(momlit.simulate(random_mixture(3, 300), [50] * 500))  # compiles for the CPU
     sizes = [round(tokens * given.scale) for tokens in (1e8, 1e9)]

@@ -57,9 +57,9 @@ def measure(counts: csr_array, k: int) -> dict[str, Any]:
 
 def main() -> None:
     parser = parser_for(__doc__)
-    cases = ["20newsgroups:24", "20newsgroups:104", "planted:104"]
+    cases = ["20newsgroups:32", "20newsgroups:112", "planted:112"]
     parser.add_argument(
-        "--cases", nargs="+", default=cases, help="CORPUS:K, with K a multiple of 8"
+        "--cases", nargs="+", default=cases, help="CORPUS:K, with K a multiple of 16"
     )
     given, most = parser.parse_args(), limits()
     table("Kernels", "Case", "Kernel", "Seconds", "GB/s", "GFLOP/s")

@@ -21,7 +21,7 @@ from momlit.moments.dense import DenseMoments
 from momlit.moments.estimators import ESTIMATORS, estimate_moments
 from momlit.moments.exact import exact_moments
 from momlit.moments.triples import TripleMoments, draw_triples
-from momlit.moments.weighting import WEIGHTED_ESTIMATORS, document_weights
+from momlit.moments.weighting import WEIGHTED_ESTIMATORS, tuple_weights
 
 
 def widened(counts, d):
@@ -125,8 +125,9 @@ def test_dense_moments_refuse_bad_arrays():
 def test_weights_are_the_same_on_torch(estimator):
     torch = pytest.importorskip("torch")
     lengths = np.array([0, 1, 2, 3, 5000])
-    on_torch = document_weights(torch.tensor(lengths), estimator)
-    assert_allclose([w.numpy() for w in on_torch], document_weights(lengths, estimator), rtol=1e-6)
+    for order in 1, 2, 3:
+        on_torch = tuple_weights(torch.tensor(lengths), estimator, order)
+        assert_allclose(on_torch.numpy(), tuple_weights(lengths, estimator, order), rtol=1e-6)
 
 
 @pytest.mark.parametrize("length", [3, 4, 7])

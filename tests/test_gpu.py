@@ -184,13 +184,14 @@ def test_room_on_the_device_changes_no_bit(small_blocks, monkeypatch, tmp_path, 
     assert total_variation(fits[0], fit_topics(X, 5).topics).max() < 1e-3
 
 
-def test_the_command_line_fits_and_applies(device, tmp_path, monkeypatch):
+def test_the_command_line_fits_and_applies(device, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     Path("toy.txt").write_text("\n".join(toy_texts(alpha0=0.5, length=20)))
     assert run(["prepare", "toy.txt", "-o", "corpus"]) == 0
     for name in "cpu", "cuda":
         assert run(f"fit corpus -k 3 --model lda --device {name} -o {name}".split()) == 0
         assert run(f"apply {name}/model.momlit toy.txt --device {name} -o {name}.csv".split()) == 0
+        assert capsys.readouterr().err.count("use the CPU") == 2 * (name == "cuda")
     here, there = (
         np.loadtxt(f"{x}.csv", delimiter=",", skiprows=1, usecols=(2, 3, 4))
         for x in ("cpu", "cuda")
@@ -363,7 +364,7 @@ def test_a_gpu_uses_the_fused_kernels(gpu):
 def test_a_card_that_really_is_full_says_so_wherever_that_happens(gpu, torch):
     """The limit is lowered at each stage of a fit in turn, and the next fit is none the worse."""
     counts = simulate(random_mixture(k=20, d=50_000), [100] * 5000, alpha0=0.5)
-    stages = []
+    stages, taken = [], []
     expected = fit_topics(counts, 20, device="cuda", progress=lambda *news: stages.append(news))
     for last in stages:
 
@@ -375,12 +376,12 @@ def test_a_card_that_really_is_full_says_so_wherever_that_happens(gpu, torch):
                     while True:
                         taken.append(torch.empty(2**18, device="cuda"))
 
-        taken = []
         try:
             with pytest.raises(ValueError, match="The GPU ran out of memory"):
                 fit_topics(counts, 20, device="cuda", progress=fill)
         finally:
             torch.cuda.set_per_process_memory_fraction(1.0)
+            taken.clear()
     assert (fit_topics(counts, 20, device="cuda").topics == expected.topics).all()
 
 

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import subprocess
 import sys
 from types import SimpleNamespace
 
@@ -9,11 +10,14 @@ import numba
 import numpy as np
 import psutil
 import pytest
+from scipy.sparse import save_npz
 
+import momlit
 from momlit.engine import resources
 from momlit.engine.compiling import when_compiling
 from momlit.engine.resources import free_memory
 from momlit.engine.threads import count_threads
+from momlit.mixture.generator import random_mixture, simulate
 from momlit.moments.interface import check_dense_fits
 
 GB = 10**9
@@ -114,3 +118,20 @@ def test_a_damaged_cache_is_written_again(tmp_path, monkeypatch, suffix, length)
     (file,) = tmp_path.rglob(f"*.{suffix}")
     file.write_bytes(file.read_bytes()[:length])
     assert compiles() and not compiles()
+
+
+def test_a_processor_with_short_registers_finds_the_same_topics(tmp_path):
+    counts = simulate(random_mixture(20, 600), np.arange(3000) % 90, alpha0=0.5)
+    save_npz(tmp_path / "counts.npz", counts)
+    script = """
+import momlit, numpy, scipy.sparse, momlit.engine.simd
+assert momlit.engine.simd.LANES == 8
+counts = scipy.sparse.load_npz("counts.npz")
+numpy.save("shares.npy", momlit.LDA(20).fit_transform(counts))
+"""
+    generic = {"NUMBA_CPU_NAME": "generic", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run(
+        [sys.executable, "-c", script], cwd=tmp_path, env=os.environ | generic, check=True
+    )
+    expected = momlit.LDA(20).fit_transform(counts)
+    np.testing.assert_allclose(np.load(tmp_path / "shares.npy"), expected, atol=1e-3)

@@ -53,9 +53,9 @@ def _unmixed(joint: Matrix) -> Matrix:
     """The p_jr, once no topic holds more of another than is usual."""
     weights = joint.sum(axis=1)
     topics, k = joint / weights[:, None], len(joint)
-    held = np.empty((k, k))
+    held, by_word = np.empty((k, k)), np.ascontiguousarray(topics.T)
     for inner, own in enumerate(top_indices(topics, 500)):
-        ratios = topics[:, own] / topics[inner, own].clip(min=1e-30)
+        ratios = np.divide(by_word[own].T, topics[inner, own].clip(min=1e-30), order="C")
         mass = topics[inner, own][np.argsort(ratios, axis=1)]
         mass *= np.cumsum(mass, axis=1) - mass < mass[0].sum() / 2
         held[:, inner] = (np.sort(ratios, axis=1) * mass).sum(axis=1) / mass.sum(axis=1)
@@ -63,7 +63,7 @@ def _unmixed(joint: Matrix) -> Matrix:
     held = (held - np.median(held[others])) * others
     held /= (2 * np.abs(held).sum(axis=1, keepdims=True)).clip(min=1)  # T then has an inverse
     mixing = np.eye(k) + held
-    return np.asarray((weights @ mixing)[:, None] * np.linalg.solve(mixing, topics))
+    return np.asarray(((weights @ mixing)[:, None] * np.linalg.inv(mixing)) @ topics)
 
 # %% ../../nbs/analysis/03_guesses.ipynb #5b844165
 def sharpened(fitted: FittedTopics) -> Estimate:

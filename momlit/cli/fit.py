@@ -94,6 +94,11 @@ def judge(
     console.progress("inferring shares")
     shown = sample_corpus(corpus)
     shares = infer(fitted, shown, **running.options())
+    if running.device != "cpu":
+        console.note(
+            "The GPU makes the passes over the counts. Reading, encoding, choosing the number "
+            "of topics, the check and the report use the CPU."
+        )
     console.progress("checking stability")
     stability = saved_marks(fitted)  # of the fit, whatever these documents are
     if reporting.assess:

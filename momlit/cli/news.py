@@ -26,14 +26,18 @@ from ..fitting.fitted import FittedTopics
 MOST_DOCUMENTS, MOST_CHARACTERS = 10_000, 10_000_000
 
 
-def _drawn(*corpora: Corpus) -> Corpus:
-    """The documents with the smallest hashes, as many as the limits allow."""
+def _joined(*corpora: Corpus) -> Corpus:
     fields = stack_fields(corpora, "ids", "documents", "embeddings")
-    texts = (whole := replace(corpora[0], metadata=None, **fields)).texts or []
+    return replace(corpora[0], metadata=None, **fields)
+
+
+def _drawn(corpus: Corpus) -> Corpus:
+    """The documents with the smallest hashes, as many as the limits allow."""
+    texts = corpus.texts or []
     hashes = np.array([digest(text.encode(errors="replace")) for text in texts], np.uint64)
     rows = hashes.argsort(kind="stable")[:MOST_DOCUMENTS]
     ends = np.cumsum([len(texts[row]) for row in rows])
-    return whole[rows[: 1 + np.count_nonzero(ends < MOST_CHARACTERS)]]
+    return corpus[rows[: 1 + np.count_nonzero(ends < MOST_CHARACTERS)]]
 
 
 class Watch:
@@ -49,7 +53,9 @@ class Watch:
         view = self.fitted.view
         if view and view.sources and has_texts(corpus) and not isinstance(corpus, LargeCorpus):
             corpus = replace(corpus, embeddings=document_vectors(corpus, view.sources))
-        self._kept = corpus if self._kept is None else _drawn(self._kept, corpus)
+        if self._kept is not None:
+            corpus = _drawn(_joined(_drawn(self._kept), _drawn(corpus)))
+        self._kept = corpus
 
     def themes(self) -> list[dict[str, Any]]:
         """The rows of `new_themes`, for all that was seen."""

@@ -25,7 +25,7 @@ from .executor import Executor
 from .large import LargeCorpus, Store, batches
 from .shards import CountShard, read_table, shard_path, text_column, write_table
 from .summary import Summary
-from ..engine.count_blocks import CountFile, checksum_of, reading, verify
+from ..engine.count_blocks import CountFile, checksum_of, mapped, reading
 from ..engine.parts import Size
 from ..files.atomic import FilePath, replacing, scratch_folder
 from ..text.settings import TextSettings
@@ -140,7 +140,7 @@ def _check(shard: Any, table: Path | None, checksum: str | None) -> None:
             if file is shard.documents and counts.shape[0] != shard.summary.documents:
                 raise ValueError("the numbers of documents disagree")
     if table and checksum:
-        verify(table, checksum)
+        mapped(table, checksum)
     elif table:
         read_table(table)
 

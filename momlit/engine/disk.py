@@ -28,6 +28,10 @@ class DiskEngine(PartedEngine):
         items = (self.parts.items[part] for part in span.parts)
         return SparseBlock(*join_span(span, self.parts.read, *items))
 
+    def detach(self, name: str) -> None:
+        for state in self.states:
+            del state[name]
+
     def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         def run(number: int) -> Result:
             block = self.load(number)

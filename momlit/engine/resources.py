@@ -41,7 +41,7 @@ GPU_IS_FULL = (
 def is_gpu_full(error: BaseException) -> bool:
     """Whether `error` says that a GPU has no memory left. This does not import torch."""
     own = getattr(sys.modules.get("torch"), "OutOfMemoryError", ())
-    signs = "CUDA error: out of memory", "_STATUS_ALLOC_FAILED"
+    signs = "CUDA error: out of memory", "[CUDA]: out of memory", "_STATUS_ALLOC_FAILED"
     passed_on = isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)
     return isinstance(error, own) or passed_on
 

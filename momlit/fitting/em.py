@@ -7,7 +7,7 @@ __all__ = ['BLEND', 'LEAST_MOVE', 'MOVE_PER_UNCERTAINTY', 'MOST_PASSES', 'soften
 import numpy as np
 
 from ..engine.blocks import Array, Engine, Progress, like, namespace, silent
-from ..engine.tall import by_rows
+from ..engine.tall import by_strips
 from ..mixture.model import normalised
 from ..models.model import Estimate, Model, m_step, probability_floor, uncertainty
 
@@ -36,7 +36,7 @@ def _further(engine: Engine, before: Estimate, after: Estimate, further: float) 
         longer = _lengthened(before.word_topic[rows], topics[rows], further)
         return ones[rows] @ xp.clip(longer, floor, None, out=topics[rows])
 
-    topics /= sum(by_rows(lengthen, topics, engine.threads))
+    topics /= by_strips(lengthen, topics, engine.threads)
     return Estimate(topics, normalised(_lengthened(before.weights, after.weights, further)))
 
 # %% ../../nbs/fitting/04_em.ipynb #631d0515

@@ -47,7 +47,8 @@ def keyword_topics(engine: Engine, marks: Matrix) -> tuple[Matrix, Vector]:
 
 # %% ../../nbs/fitting/08_keyword_start.ipynb #cf2ecd90
 def _claims(block: Block, marks: Array, reader: Step) -> Sums:
-    shares = reader[0](block, *reader[1:]).T * to_numpy(block.weights * (block.lengths > 0))
+    shares = to_numpy(reader[0](block, *reader[1:])).T
+    shares = shares * to_numpy(block.weights * (block.lengths > 0))
     return shares @ keyword_shares(block, marks), shares.sum(axis=1)
 
 

@@ -18,7 +18,7 @@ from ..engine.memory import MemoryEngine
 from .folds import Sample
 from ..mixture.model import Matrix, Vector
 from ..moments.operators import CountMoments
-from ..moments.weighting import document_weights
+from ..moments.weighting import tuple_weights
 
 # %% ../../nbs/fitting/10_spectrum.ipynb #53860e66
 ESTIMATOR, MOST_TOPICS = "token-weighted", 128
@@ -51,7 +51,7 @@ def directions(training: Engine) -> tuple[Vector, Matrix]:
 def _pair_weights(block: Block) -> tuple[Vector, float]:
     """Each u, and the total weight of all pairs."""
     c = block.lengths
-    u = document_weights(c, ESTIMATOR)[1] * block.weights
+    u = tuple_weights(c, ESTIMATOR, 2) * block.weights
     return u, u @ (c * (c - 1))
 
 

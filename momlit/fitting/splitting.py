@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from ..corpus.embeddings import has_texts, training_vectors
 from ..corpus.inputs import as_corpus
 from ..decompositions.whitening import TooManyTopics
-from ..engine.blocks import Engine, sample_rows
+from ..engine.blocks import Engine, sample_rows, to_numpy
 from ..engine.choice import open_engine
 from ..engine.resources import device_memory
 from ..engine.threads import serial_blas
@@ -38,7 +38,7 @@ def _own_rows(
     fitted: FittedTopics, j: int, engine: Engine, with_view: bool
 ) -> tuple[Indices, Matrix]:
     """The ascending rows of documents that are largely about topic j, and their shares."""
-    blocks = engine.map(*reader_of(fitted, engine, with_view))
+    blocks = map(to_numpy, engine.map(*reader_of(fitted, engine, with_view)))
     own = [(kept := block[:, j] >= block.max(axis=1) / 2, block[kept]) for block in blocks]
     is_own, shares = (np.concatenate(parts) for parts in zip(*own, strict=True))
     rows, size = engine.content_order[is_own[engine.content_order]], engine.statistics

@@ -79,7 +79,8 @@ def start_from_whitening(
 
     mass = to_numpy(ones @ backward) @ axes
     word_topic = tall_times(backward, axes * np.where(mass < 0, -1, 1), moments.threads)
-    namespace(word_topic).clip(word_topic, 1e-14, None, out=word_topic)
+    least = like(1e-4 * moments.first[:, None] + 1e-14, word_topic)
+    namespace(word_topic).maximum(word_topic, least, out=word_topic)
     word_topic /= ones @ word_topic
     return model, Estimate(word_topic, normalised(mass**2))
 

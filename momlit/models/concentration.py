@@ -33,13 +33,10 @@ def topic_guesses(estimate: Estimate, threads: int = 1) -> Array:
     return tall_times(scaled, inverse, threads)
 
 # %% ../../nbs/models/03_concentration.ipynb #1948ea6f
-def _agreement(block: Block, guesses: Array, squares: Array) -> Sums:
-    scores, others = block.times(guesses), (block.lengths - 1).clip(min=0)
-    products, weights = (
-        namespace(scores).einsum("ij,ij->i", scores, scores),
-        block.weights * (others > 0),
-    )
-    same = like(products - block.times(squares)[:, 0], weights)
+def _agreement(block: Block, guesses_and_squares: Array) -> Sums:
+    sums, others = block.times(guesses_and_squares), (block.lengths - 1).clip(min=0)
+    scores, weights = sums[:, :-1], block.weights * (others > 0)
+    same = like(namespace(sums).einsum("ij,ij->i", scores, scores) - sums[:, -1], weights)
     by_topic = to_numpy(like(weights, scores) @ scores).astype(np.float64)
     return float(weights / others.clip(min=1) @ same), by_topic, float(weights @ block.lengths)
 
@@ -47,8 +44,8 @@ def _agreement(block: Block, guesses: Array, squares: Array) -> Sums:
 def alpha0_from_pairs(engine: Engine, estimate: Estimate) -> float:
     """α0, if the documents of `engine` have these topics. It is 1 where nothing can tell."""
     guesses = topic_guesses(estimate, engine.threads)
-    squares = namespace(guesses).einsum("rj,rj->r", guesses, guesses)[:, None]
-    same, by_topic, pairs = engine.sum(_agreement, guesses, squares)
+    squares = (xp := namespace(guesses)).einsum("rj,rj->r", guesses, guesses)
+    same, by_topic, pairs = engine.sum(_agreement, xp.column_stack([guesses, squares]))
     if len(by_topic) == 1 or not pairs:
         return 1.0
     q, by_chance = same / pairs, float(by_topic @ by_topic) / pairs**2

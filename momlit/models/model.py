@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ..engine.blocks import Array, Block, Engine, Sums, like, namespace, to_numpy
-from ..engine.tall import by_rows
+from ..engine.tall import by_strips
 from ..mixture.model import Matrix, Vector, normalised
 from ..moments.interface import Moments
 
@@ -60,21 +60,18 @@ def probability_floor(engine: Engine) -> float:
 
 def m_step(engine: Engine, counts: Array, before: Array) -> tuple[Array, Vector]:
     """The word-topic matrix of these `counts`, (d, k), and each topic's distance from `before`."""
-    xp, floor, ones = (
-        namespace(counts),
-        probability_floor(engine),
-        like(np.ones(len(counts)), counts),
-    )
+    xp, floor = namespace(counts), probability_floor(engine)
+    ones = like(np.ones(len(counts)), counts)
     counts[:, ones @ counts < 1e-20] = 1  # a topic without tokens turns flat
     scale, after = (1 - len(counts) * floor) / (ones @ counts), xp.empty_like(before)
 
-    def normalise(rows: slice) -> Vector:
+    def normalise(rows: slice) -> Array:
         xp.multiply(counts[rows], scale, out=after[rows])
         after[rows] += floor
         change = after[rows] - before[rows]
-        return to_numpy(ones[rows] @ xp.abs(change, out=change))
+        return ones[rows] @ xp.abs(change, out=change)
 
-    return after, np.sum(by_rows(normalise, after, engine.threads), axis=0) / 2
+    return after, to_numpy(by_strips(normalise, after, engine.threads)) / 2
 
 # %% ../../nbs/models/01_model.ipynb #7f95cc31
 Step = tuple[Callable[..., Any], *tuple[Any, ...]]  # a function of a block, and its other arguments

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..mixture.generator import as_lengths, check_probabilities
 from ..mixture.model import Matrix, Mixture, Vector, normalised
-from .weighting import document_weights
+from .weighting import tuple_weights
 
 # %% ../../nbs/moments/10_bounds.ipynb #0c150a29
 def falling(c: Vector, m: int) -> Vector:
@@ -31,7 +31,7 @@ def weight_shares(lengths: ArrayLike, order: int, estimator: str) -> tuple[Vecto
         raise ValueError(f"This estimate needs some documents of {shortest} words or more.")
     if estimator == "one-triple":
         return c, np.full(len(c), 1 / len(c))
-    return c, normalised(document_weights(c, estimator)[order - 1] * falling(c, order))
+    return c, normalised(tuple_weights(c, estimator, order) * falling(c, order))
 
 # %% ../../nbs/moments/10_bounds.ipynb #e18e78d8
 def overlap_chances(c: Vector, m: int) -> Matrix:

@@ -15,20 +15,20 @@ from ..engine.tall import by_rows, row_slices
 from ..engine.threads import in_threads
 from ..mixture.model import Matrix
 from .interface import Moments
-from .weighting import document_weights
+from .weighting import tuple_weights
 
 # %% ../../nbs/moments/05_operators.ipynb #59086156
 #| code-fold: true
 #| code-summary: The library's version
 def moment_weights(block: Block, estimator: str, order: int, total: float, model: Array) -> Array:
     """Each document's weight for a token, pair or triple, as a column in the type of `model`."""
-    weights = document_weights(block.lengths, estimator)[order - 1] * block.weights
+    weights = tuple_weights(block.lengths, estimator, order) * block.weights
     return like(weights / total, model)[:, None]
 
 
 def _totals(block: Block, estimator: str) -> Sums:
     c = block.lengths
-    first, pair, triple = (part * block.weights for part in document_weights(c, estimator))
+    first, pair, triple = (tuple_weights(c, estimator, m) * block.weights for m in (1, 2, 3))
     sums = first * c, pair * c * (c - 1), triple * c * (c - 1) * (c - 2), triple > 0
     weights = namespace(c).stack([first, pair, triple], 1)
     return block.transpose_times(weights), *(float(part.sum()) for part in sums)

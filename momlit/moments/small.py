@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ..mixture.model import Matrix, Tensor, Vector, normalised
 from .dense import DenseMoments
-from .weighting import document_weights
+from .weighting import tuple_weights
 
 # %% ../../nbs/moments/08_small.ipynb #62efb043
 def sum_pairs(counts: Matrix, weights: Vector) -> Matrix:
@@ -48,7 +48,7 @@ def dense_estimate(counts: csr_array, estimator: str) -> DenseMoments:
     for start in range(0, n, step):
         block = rows[start : start + step].toarray().astype(np.float64)
         times = copies[start : start + step]
-        first, pair, triple = document_weights(block.sum(axis=1), estimator)
+        first, pair, triple = (tuple_weights(block.sum(axis=1), estimator, m) for m in (1, 2, 3))
         sums[0] += (times * first) @ block
         sums[1] += sum_pairs(block, times * pair)
         sums[2] += sum_triples(block, times * triple)

@@ -39,7 +39,8 @@ class LDA(Estimator):
         A code frame, such as `{"Luggage": ["bag", "suitcase*"], "Delays": ["late", "missed flight"]}`.
         Its topics come first, in order, under their names. `n_components` counts them too.
     device : "cpu" or "cuda"
-        Where the passes over the documents run. "cuda" needs the `gpu` extra.
+        Where fitting and inference pass over the documents. "cuda" needs the `gpu` extra. Encoding,
+        choosing k, `assess` and questions such as `novelty` and `effects` always use the CPU.
     n_jobs : int
         The number of threads, or -1 for every core.
     random_state : int, generator or None

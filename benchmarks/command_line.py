@@ -95,6 +95,8 @@ def commands(news: Path, scratch: Path, repeats: int) -> None:
         row("`momlit fit`, IMDB, k and model chosen", *(ours := run(*fit, reviews)))
         counting = run(*python, COUNTER, reviews, repeats=1)
         compare("A script that only reads IMDB and runs `CountVectorizer`", counting, ours)
+    if (articles := news.with_name("ap.jsonl.gz")).exists():
+        row("`momlit fit -k 1000`, Associated Press", *run(*fit, articles, "-k", 1000))
     row("`momlit fit`, 20 Newsgroups, k and model chosen", *run(*fit, news))
     ours = run(*fit, news, "-k", 20, "--model", "lda")
     row("`momlit fit -k 20 --model lda`, 20 Newsgroups, with stability and report", *ours)
@@ -159,7 +161,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (commands, formats, outputs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "data", type=Path, help="a folder with 20newsgroups.jsonl.gz, and perhaps imdb.jsonl.gz"
+        "data", type=Path, help="a folder with 20newsgroups.jsonl.gz, and perhaps imdb and ap"
     )
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))

@@ -64,7 +64,7 @@ def random_start(counts: csr_array, k: int, watch: Watch) -> None:
         watch.mark(passes, found.topics)
 
 
-def _token_lists(counts: csr_array) -> Iterator[list[str]]:
+def token_lists(counts: csr_array) -> Iterator[list[str]]:
     """Each document as tokens, where a word is spelt as the number of its column."""
     names = np.arange(counts.shape[1]).astype(str).astype(object)
     for first, last in zip(counts.indptr[:-1], counts.indptr[1:], strict=True):
@@ -74,7 +74,7 @@ def _token_lists(counts: csr_array) -> Iterator[list[str]]:
 def topica(counts: csr_array, k: int, watch: Watch) -> None:
     from topica import LDA
 
-    model, documents = LDA(k), list(_token_lists(counts))
+    model, documents = LDA(k), list(token_lists(counts))
 
     def topics() -> Matrix:
         seen = np.asarray(model.topic_word)
@@ -91,7 +91,7 @@ def tomotopy(counts: csr_array, k: int, watch: Watch) -> None:
     from tomotopy import LDAModel
 
     model = LDAModel(k=k, seed=0)
-    for tokens in _token_lists(counts):
+    for tokens in token_lists(counts):
         model.add_doc(tokens)
 
     def topics() -> Matrix:

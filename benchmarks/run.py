@@ -1,10 +1,10 @@
 """Run the benchmarks, one after another, and write their results for the book's benchmark page.
 
-    python benchmarks/run.py DATA --tweetopic PYTHON --bertopic PYTHON [--only lda ...] [--full]
+    python benchmarks/run.py DATA --bertopic PYTHON [--large FOLDER] [--only lda ...] [--full]
 
 Leave the machine alone meanwhile. Each part is also a script of its own, whose --help tells how to
-choose single cases. The parts billion and scale run only when named, or with --full: they write
-6 GB of planted corpora into --large. For --tweetopic, see clustering.py.
+choose single cases. The parts billion and scale run only with --large, a folder into which they
+write 6 GB of planted corpora.
 """
 
 import os
@@ -44,11 +44,10 @@ def start(script: str, *arguments: object, **options: object) -> subprocess.Pope
 
 
 def run_race(name: str, given: Namespace) -> int:
+    (given.results / f"{name}.json").unlink(missing_ok=True)  # no case of an earlier run stays
     arguments = [given.data, "--results", given.results]
     if given.full and name in ("lda", "clustering"):
         arguments += ["--full"]
-    if given.tweetopic and name == "clustering":
-        arguments += ["--tweetopic", given.tweetopic]
     if given.minutes and name == "lda":
         arguments += ["--minutes", given.minutes]
     return start(f"{name}.py", *arguments).wait()
@@ -72,12 +71,11 @@ def main() -> None:
     parts, parser = [*RACES, *PRINTERS], parser_for(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts)
     parser.add_argument("--full", action="store_true", help="the whole grid, which takes hours")
-    parser.add_argument("--tweetopic", type=Path, metavar="PYTHON")
     parser.add_argument("--bertopic", type=Path, metavar="PYTHON")
     parser.add_argument("--large", type=Path, metavar="FOLDER")
     parser.add_argument("--minutes", type=float, help="after these, lda starts no more cases")
     given, failed = parser.parse_args(), []
-    chosen = given.only or [part for part in parts if given.full or part not in LARGE]
+    chosen = given.only or [part for part in parts if given.large or part not in LARGE]
     if not given.bertopic and "embeddings" in chosen:
         parser.error("embeddings needs --bertopic, the Python of an environment that has bertopic")
     if not given.data.is_dir():

@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. Choose another Python with: make test PYTHON=python3.13
+# Each target sets up what it needs in .venv. Choose another Python with: make test PYTHON=python3.14
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)

@@ -155,7 +155,7 @@ def test_apply_remembers_the_text_column_and_keeps_late_keys(cli, monkeypatch):
 def test_counts_without_words(cli):
     counts = momlit.read_corpus("survey.csv").counts
     lines = [
-        [row.nnz, *map("{}:{}".format, row.coords[-1], row.data)]
+        [row.nnz, *map("{}:{}".format, row.coords[-1], row.data, strict=False)]
         for row in map(counts.__getitem__, range(300))
     ]
     Path("a.ldac").write_text("".join(" ".join(map(str, line)) + "\n" for line in lines))

@@ -71,7 +71,7 @@ def sharpened(fitted: FittedTopics) -> Estimate:
     topics, weights = fitted.topics, fitted.weights
     if not fitted.settings.get("refine") or fitted.n_topics == 1:
         return Estimate(np.ascontiguousarray(topics.T), weights)
-    floor = topics.min() * ((topics < 1.1 * topics.min()).mean() > 0.01)
+    floor = float(topics.min() * ((topics < 1.1 * topics.min()).mean() > 0.01))
     joint, kept = weights[:, None].clip(min=1e-12) * (topics - floor).clip(min=1e-14), floor / 2
     if fitted.as_model().mixes_topics:
         joint, kept = _unmixed(_without_strays(joint, floor)), floor

@@ -72,7 +72,7 @@ def _rows(
     console: Console,
     watch: Watch,
     themes: list[dict[str, Any]],
-) -> Generator[pa.Table, None, None]:
+) -> Generator[pa.Table]:
     """The table of shares, in slices. After the last, `themes` receives those that are new."""
     with ExitStack() as stack:
         if isinstance(source, Path) or source.holds_counts or running.scheduler:

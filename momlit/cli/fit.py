@@ -51,7 +51,7 @@ def earlier_names(folder: Path, fitted: FittedTopics, console: Console) -> list[
     """The names of `fitted`, and those of the model in `folder` if it has the same topics."""
     try:
         old = load_model(folder)
-    except (ValueError, OSError):
+    except ValueError, OSError:
         return fitted.names
     if old.edits:
         console.note("This is a new fit, so the earlier model's edits are dropped.")

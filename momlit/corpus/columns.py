@@ -81,7 +81,7 @@ def _arrow_column(values: Any) -> "pa.Array":
 
     try:
         return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         return pa.array([None if is_missing(cell) else str(cell) for cell in values], pa.string())
 
 

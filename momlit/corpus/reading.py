@@ -85,7 +85,7 @@ def _respelt(table: pa.Table, seen: dict[str, str]) -> pa.Table:
     keys = [name.strip().casefold() for name in names]
     if len(set(keys)) < len(keys):  # only their case tells two columns apart
         return table
-    return table.rename_columns(list(map(seen.setdefault, keys, names)))
+    return table.rename_columns(list(map(seen.setdefault, keys, names, strict=True)))
 
 
 def _conform(table: pa.Table, columns: Columns, first_row: int) -> pa.Table:

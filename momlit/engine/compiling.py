@@ -56,7 +56,7 @@ def kernel(*arguments: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]
     def compile_(function: Callable[..., Any]) -> Any:
         try:
             return cached(function)
-        except (RuntimeError, OSError):  # no folder takes the cache
+        except RuntimeError, OSError:  # no folder takes the cache
             return njit(arguments, **options)(function)
 
     return compile_

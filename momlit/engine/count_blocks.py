@@ -45,7 +45,7 @@ def reading(path: Path) -> Iterator[None]:
     """Turn whatever is wrong with a file of a prepared corpus into one kind of error."""
     try:
         yield
-    except (MemoryError, PermissionError):
+    except MemoryError, PermissionError:
         raise
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         raise ValueError(

@@ -7,7 +7,6 @@ __all__ = ['DiskEngine']
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .blocks import Result
 from .memory import SparseBlock
 from .parts import PartedEngine, join_span
 from .scratch import ScratchFile, ScratchState
@@ -32,7 +31,7 @@ class DiskEngine(PartedEngine):
         for state in self.states:
             del state[name]
 
-    def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
+    def map[Result](self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         def run(number: int) -> Result:
             block = self.load(number)
             block.state = self.states[number]

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from dask.sizeof import sizeof
 
-from .blocks import Result, Sums, add_sums, attach_rows, check_rows
+from .blocks import Sums, add_sums, attach_rows, check_rows
 from .cluster import Future, in_order, share, submit, tree, watch
 from .memory import SparseBlock
 from .parts import PartedEngine, Rows, Span, join_span, useful_threads
@@ -76,7 +76,7 @@ def _add(*outputs: tuple[bool, Sums]) -> tuple[bool, Sums]:
     return any(changed), reduce(add_sums, sums[1:], deepcopy(sums[0]))
 
 
-def _result(output: tuple[bool, list[Result]], number: int) -> tuple[bool, Result]:
+def _result[Result](output: tuple[bool, list[Result]], number: int) -> tuple[bool, Result]:
     return output[0], output[1][number]
 
 # %% ../../nbs/engine/15_distributed.ipynb #df0be212
@@ -158,7 +158,7 @@ class DaskEngine(PartedEngine):
             self._keep(states, arguments)
         return deepcopy(tuple(sums))  # the caller may change these
 
-    def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
+    def map[Result](self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         outputs, states = self._start((step, arguments), add=False)
         watch(self.client, outputs, self.next_stage(), self.progress)
         results = (

@@ -15,7 +15,7 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
-from .blocks import Array, Engine, Progress, Result, silent, to_numpy
+from .blocks import Array, Engine, Progress, silent, to_numpy
 from .counts import as_counts, as_weights
 from .device import DeviceBlock, upload, upload_counts
 from .disk import DiskEngine
@@ -84,7 +84,7 @@ class GpuEngine(Engine):
     def load(self, number: int) -> DeviceBlock:
         """Bring a block's counts and weights to the device."""
 
-    def _run(self, number: int, step: Callable[..., Result], arguments: Any) -> Result:
+    def _run[Result](self, number: int, step: Callable[..., Result], arguments: Any) -> Result:
         waiting = self.states[number]
         if block := self.held.pop(number, None):
             self.room += block.size()
@@ -101,7 +101,7 @@ class GpuEngine(Engine):
                 del waiting[name]
         return result
 
-    def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
+    def map[Result](self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         self.passes += 1
         stage, total = f"pass {self.passes} over the corpus", len(self.states)
         for number in range(total):

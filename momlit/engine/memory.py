@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from . import kernels
-from .blocks import Array, Block, Engine, Result, check_rows
+from .blocks import Array, Block, Engine, check_rows
 from .counts import as_counts, as_weights
 from .simd import LANES
 from .tall import aligned
@@ -112,7 +112,7 @@ class MemoryEngine(Engine):
 
         self.blocks = list(in_threads(block, range(len(cuts) - 1), threads))
 
-    def map(self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
+    def map[Result](self, step: Callable[..., Result], *arguments: Any) -> Iterator[Result]:
         return in_threads(lambda block: step(block, *arguments), self.blocks, self.threads)
 
     def take(self, rows: Indices) -> tuple[csr_array, Vector]:

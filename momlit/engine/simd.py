@@ -159,7 +159,7 @@ def _define(function: Any, instructions: Callable[..., Any]) -> None:
             [row % t.rows * t.columns + lane % t.columns for row in rows for lane in columns]
             for t in signature.args
         )
-        return instructions(builder, *map(_pick, [builder] * 2, places, arguments))
+        return instructions(builder, *map(_pick, [builder] * 2, places, arguments, strict=True))
 
     type_callable(function)(lambda context: shape)
     lower_builtin(function, _Tile, _Tile)(write)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .blocks import Array, Result, like, namespace, to_numpy
+from .blocks import Array, like, namespace, to_numpy
 from .threads import in_threads
 from ..mixture.model import Matrix
 
@@ -25,7 +25,7 @@ def row_slices(matrix: Array, threads: int, most: int = 2**31) -> list[slice]:
     return [slice(n * piece // pieces, n * (piece + 1) // pieces) for piece in range(pieces)]
 
 
-def by_rows(work: Callable[[slice], Result], matrix: Array, threads: int) -> list[Result]:
+def by_rows[Result](work: Callable[[slice], Result], matrix: Array, threads: int) -> list[Result]:
     """The results of `work` on slices that cover the rows of `matrix`."""
     parts = row_slices(matrix, threads)
     return list(in_threads(work, parts, len(parts)))

@@ -117,7 +117,7 @@ def _best_start(spans: list[Span], n_words: int, reach: int) -> int:
     starts, _, words = np.array(spans).T
     seen = np.zeros((len(spans) + 1, n_words), dtype=np.int32)
     seen[np.arange(len(spans)) + 1, words] = 1
-    seen = seen.cumsum(axis=0)
+    seen.cumsum(axis=0, out=seen)
     inside = seen[np.searchsorted(starts, starts + reach)] > seen[:-1]
     return int(starts[(inside @ (1 / (5 + np.arange(n_words)))).argmax()])
 

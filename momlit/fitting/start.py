@@ -54,7 +54,7 @@ def find_axes(
         along, aside = mean @ axes, across @ axes
         skew = across @ contract(aside)
         seen, unmixed = along @ (aside * skew).sum(axis=0), (1 - along**2) @ (1 - 2 * along**2)
-        ratio = (seen * unmixed + 1e-4) / (unmixed**2 + 1e-4)
+        ratio = float((seen * unmixed + 1e-4) / (unmixed**2 + 1e-4))
         model = model.given_skew(trust * ratio + 1 - trust)
         turned = mean[:, None] + 2 * along * aside + skew / skew_ratio(model.alpha0)
         return polar(trust * turned + (1 - trust) * np.sqrt(k) * guess)

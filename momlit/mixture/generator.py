@@ -79,7 +79,7 @@ def simulate_tokens(
     check_alpha0(alpha0)
     lengths, rng = as_lengths(lengths), np.random.default_rng(random_state)
     topics = draw_topics(truth.weights, lengths, alpha0, rng)
-    sizes = np.bincount(topics, minlength=truth.n_topics)
+    sizes = np.bincount(topics, minlength=truth.n_topics).tolist()
     drawn = [draw(a, size, rng) for a, size in zip(truth.topics, sizes, strict=True)]
     words = np.empty(len(topics), np.int32)
     words[np.argsort(topics, kind="stable")] = np.concatenate(drawn, dtype=np.int32)

@@ -60,7 +60,7 @@ class Encoder(ABC):
         if tokenizer.padding or tokenizer.truncation:
             settings = json.loads(tokenizer.to_str()) | {"padding": None, "truncation": None}
             tokenizer = Tokenizer.from_str(json.dumps(settings))
-        return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # from 1.0 on
+        return tokenizer.compile()
 
     def pieces(self, texts: Sequence[str], marks: bool = False) -> list[list[int]]:
         """The numbers of each text's pieces. With `marks`, those for its start and end too."""

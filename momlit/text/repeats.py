@@ -156,7 +156,7 @@ class Repeats:
     def merge(self, *others: "Repeats") -> "Repeats":
         """The counts of the same shingles in several shards together."""
         documents = np.sum([shard.documents for shard in (self, *others)], axis=0)
-        owners = np.min([shard.owners for shard in (self, *others)], axis=0)
+        owners = np.minimum.reduce([shard.owners for shard in (self, *others)])
         return replace(self, documents=documents, owners=owners)
 
     def at_least(self, documents: int) -> "Repeats":

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 
 RESULTS = Path(__file__).parent / "results"
 LONG = 5.0  # seconds: a run that takes longer is not repeated
-LIBRARIES = "momlit numpy scipy numba scikit-learn tomotopy topica gensim tensorly".split()  # noqa: SIM905
+LIBRARIES = "momlit numpy scipy numba scikit-learn tomotopy topica tensorly".split()  # noqa: SIM905
 
 
 def corpus_names(folder: Path) -> list[str]:

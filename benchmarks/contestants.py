@@ -124,26 +124,6 @@ def scikit_learn(counts: csr_array, k: int, watch: Watch, method: str = "batch")
     Watched(k, learning_method=method, max_iter=200, n_jobs=n_jobs, random_state=0).fit(counts)
 
 
-def gensim(counts: csr_array, k: int, watch: Watch) -> None:
-    from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaMulticore
-
-    class Watched(list):
-        passes = 0
-
-        def __iter__(self) -> Iterator[Any]:  # gensim reads the corpus once in each pass
-            if self.passes:
-                watch.mark(self.passes, model.get_topics)
-            self.passes += 1
-            return super().__iter__()
-
-    corpus = Watched(Sparse2Corpus(counts, documents_columns=False))
-    words = {word: str(word) for word in range(counts.shape[1])}
-    watch.start()
-    model = LdaMulticore(num_topics=k, id2word=words, passes=200, random_state=0)
-    model.update(corpus)
-
-
 def nmf(counts: csr_array, k: int, watch: Watch) -> None:
     from sklearn.decomposition import NMF
 
@@ -157,7 +137,6 @@ class Contestant(NamedTuple):
     run: Callable[[csr_array, int, Watch], None]
     steps: int  # the checkpoint that stands for it in the tables
     repeats: int = 3
-    more: int = 0  # steps that it always makes beyond those, so that it has a curve
 
 
 CONTESTANTS = {
@@ -168,6 +147,5 @@ CONTESTANTS = {
     "topica": Contestant(topica, 1, 1),
     "sklearn": Contestant(scikit_learn, 10),
     "online": Contestant(partial(scikit_learn, method="online"), 1),
-    "gensim": Contestant(gensim, 1, more=4),
     "nmf": Contestant(nmf, 1),
 }

@@ -4,7 +4,6 @@ A case is a corpus of the data folder, or `planted`, and a number of topics. It 
 result of that case as a whole, so that every ratio comes from one run.
 """
 
-import gc
 import sys
 import time
 import traceback
@@ -66,7 +65,6 @@ def corpus_for(folder: Path, name: str, k: int) -> tuple[csr_array, Mixture | No
 def run(contestant: Contestant, counts: csr_array, k: int, look: Callable[..., None]) -> None:
     with suppress(Enough):
         contestant.run(counts, k, Watch(look))
-    gc.collect()  # ends the workers of a gensim run that was stopped
 
 
 def curve_of(
@@ -77,7 +75,7 @@ def curve_of(
 
     def first(steps: int, seconds: float, topics: Callable[[], Matrix]) -> None:
         stated = steps == contestant.steps
-        last = steps >= contestant.steps + contestant.more and seconds > horizon
+        last = steps >= contestant.steps and seconds > horizon
         if stated or last or not points or seconds > 1.2 * points[-1]["seconds"]:
             points.append({"steps": steps, "seconds": seconds} | judge(topics(), whole=stated))
         if last:

@@ -11,6 +11,7 @@ import math
 import re
 import traceback
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -101,11 +102,13 @@ def write_workbook(sheets: Mapping[str, Iterable[pa.Table]], path: Path) -> None
     """Write an Excel file. Each sheet is given as tables with the same columns."""
     import xlsxwriter
 
-    with scratch_folder(path.parent) as scratch:
+    with scratch_folder(path.parent) as scratch, ExitStack() as drafts:
         options = {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
         book = xlsxwriter.Workbook(packed := io.BytesIO(), options)
         for name, tables in sheets.items():
-            _write_sheet(book.add_worksheet(name), tables)
+            sheet = book.add_worksheet(name)
+            drafts.enter_context(sheet.row_data_fh)  # xlsxwriter leaves it open after an error
+            _write_sheet(sheet, tables)
         try:
             book.close()
         except xlsxwriter.exceptions.FileCreateError as error:

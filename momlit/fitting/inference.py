@@ -19,7 +19,7 @@ from ..corpus.embeddings import document_vectors, has_texts
 from ..corpus.inputs import as_corpus
 from ..corpus.large import batches, counts_of
 from ..corpus.own_passages import own_passages
-from ..engine.blocks import Block, Engine, Sums, to_numpy
+from ..engine.blocks import Array, Block, Engine, Sums, like, to_numpy
 from ..engine.choice import open_engine
 from ..engine.counts import as_weights
 from .fitted import FittedTopics
@@ -32,7 +32,7 @@ from ..models.view import VECTORS, View, WithView
 def _read_edited(
     block: Block, readers: list[Step], stages: tuple[Indices, ...], membership: Matrix
 ) -> Matrix:
-    readings = (step(block, *arguments) for step, *arguments in readers)
+    readings = (to_numpy(step(block, *arguments)) for step, *arguments in readers)
     shares = next(readings)
     for (before, after), finer in zip(pairwise(stages), readings, strict=True):
         stays, new = np.isin(before, after), ~np.isin(after, before)
@@ -74,7 +74,7 @@ def _read_rows(fitted: FittedTopics, engine: Engine, vectors: Matrix | None) -> 
         )
     if vectors is not None and fitted.view:
         attach_vectors(engine, vectors, fitted.view)
-    return engine.map(*reader_of(fitted, engine, vectors is not None))
+    return map(to_numpy, engine.map(*reader_of(fitted, engine, vectors is not None)))
 
 # %% ../../nbs/fitting/02_inference.ipynb #d0d79e0c
 def _narrowed(fitted: FittedTopics, counts: Any) -> tuple[FittedTopics, Any]:
@@ -132,8 +132,9 @@ def leading_topics(shares: Matrix, lengths: Any) -> Indices:
     return np.where(led, shares.argmax(axis=1), -1)
 
 # %% ../../nbs/fitting/02_inference.ipynb #3e8e8760
-def _weighted_sum(block: Block, step: Callable[..., Matrix], *arguments: Any) -> Sums:
-    return (to_numpy(block.weights * (block.lengths > 0)) @ step(block, *arguments),)
+def _weighted_sum(block: Block, step: Callable[..., Array], *arguments: Any) -> Sums:
+    shares = step(block, *arguments)
+    return (to_numpy(like(block.weights * (block.lengths > 0), shares) @ shares),)
 
 
 def _settled(weights: Vector, sum_shares: Callable[[Vector], Vector]) -> Vector:

@@ -35,7 +35,7 @@ def _with_evidence(block: Block, prior: Array, evidence: Array) -> Array:
 
 def read_mixed(
     block: Block, word_topic: Array, prior: Array, steps: int, evidence: Array = None
-) -> Matrix:
+) -> Array:
     """The shares, shape (n, k), after so many `steps`. `prior` is α, shape (1, k)."""
     return as_shares(block.fold_in(word_topic, _with_evidence(block, prior, evidence), steps))
 

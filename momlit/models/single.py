@@ -39,9 +39,8 @@ def _posterior(
     return odds
 
 
-def _read(block: Block, log_topics: Array, log_weights: Array, evidence: Array = None) -> Matrix:
-    shares = _posterior(block, log_topics, log_weights, 0.0, evidence)
-    return np.ascontiguousarray(as_shares(shares.T))
+def _read(block: Block, log_topics: Array, log_weights: Array, evidence: Array = None) -> Array:
+    return as_shares(_posterior(block, log_topics, log_weights, 0.0, evidence).T)
 
 # %% ../../nbs/models/02_single.ipynb #bf21d1ef
 TEMPERING, BACKGROUND = 3.0, 1.0  # times s²

@@ -164,11 +164,11 @@ def _assign(block: Block, strength: float, step: Callable[..., Sums], *arguments
     return counts, shares
 
 
-def _read(block: Block, view: View, step: Callable[..., Matrix], *arguments: Any) -> Matrix:
+def _read(block: Block, view: View, step: Callable[..., Array], *arguments: Any) -> Array:
     return step(block, *arguments, view.strength * cosines(block, view))
 
 
-def _prepare(block: Block, view: View, step: Callable[..., Matrix], *arguments: Any) -> Sums:
+def _prepare(block: Block, view: View, step: Callable[..., Array], *arguments: Any) -> Sums:
     block.state[SCALES] = scales = _scales(block, view)
     block.state[SHARES] = _transposed(like(step(block, *arguments), scales)) * (block.lengths > 0)
     return ()

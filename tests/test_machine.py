@@ -135,3 +135,15 @@ numpy.save("shares.npy", momlit.LDA(20).fit_transform(counts))
     )
     expected = momlit.LDA(20).fit_transform(counts)
     np.testing.assert_allclose(np.load(tmp_path / "shares.npy"), expected, atol=1e-3)
+
+
+def test_the_limit_on_blas_holds_for_libraries_that_are_imported_later():
+    script = """
+from threadpoolctl import threadpool_info
+from momlit.engine.threads import serial_blas
+with serial_blas():
+    import scipy.linalg
+    assert {x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas"} <= {1}
+"""
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)

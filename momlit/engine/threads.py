@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from importlib import import_module
 from numbers import Integral
 from typing import Any
 
@@ -50,7 +51,10 @@ def _shared(process: int) -> _Shared:
     return _Shared()
 
 
-_controller = cache(ThreadpoolController)
+@cache
+def _controller() -> ThreadpoolController:
+    import_module("scipy.linalg")
+    return ThreadpoolController()
 
 
 @contextmanager

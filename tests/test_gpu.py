@@ -1,4 +1,4 @@
-"""The GPU engine: on a GPU where there is one, and otherwise on torch's CPU build."""
+"""The GPU engine: on a GPU where there is one, and otherwise with torch on the processor."""
 
 import json
 import warnings

@@ -75,14 +75,8 @@ class ListShard:
         """Large shards, since the work done in Python grows only with their distinct words."""
         batches = batches_of(documents, SHARD_SIZE)
         ends = np.cumsum([len(batch) for batch in batches[:-1]], dtype=np.intp)
-        return [
-            *map(
-                cls,
-                batches,
-                repeat(None) if weights is None else np.split(weights, ends),
-                strict=False,
-            )
-        ]
+        own = [None] * len(batches) if weights is None else np.split(weights, ends)
+        return [*map(cls, batches, own, strict=True)]
 
     @property
     def extent(self) -> Extent:

@@ -19,7 +19,7 @@ from ..corpus.embeddings import document_vectors, has_texts
 from ..corpus.inputs import as_corpus
 from ..corpus.large import batches, counts_of
 from ..corpus.own_passages import own_passages
-from ..engine.blocks import Array, Block, Engine, Sums, like, to_numpy
+from ..engine.blocks import Array, Block, Engine, Sums, to_numpy
 from ..engine.choice import open_engine
 from ..engine.counts import as_weights
 from .fitted import FittedTopics
@@ -133,8 +133,7 @@ def leading_topics(shares: Matrix, lengths: Any) -> Indices:
 
 # %% ../../nbs/fitting/02_inference.ipynb #3e8e8760
 def _weighted_sum(block: Block, step: Callable[..., Array], *arguments: Any) -> Sums:
-    shares = step(block, *arguments)
-    return (to_numpy(like(block.weights * (block.lengths > 0), shares) @ shares),)
+    return (to_numpy((block.weights * (block.lengths > 0)) @ step(block, *arguments)),)
 
 
 def _settled(weights: Vector, sum_shares: Callable[[Vector], Vector]) -> Vector:
